@@ -1,0 +1,68 @@
+"""The two kinds of data that the models take: a rig's time log and a table of mud checks."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from drillnum._base.types import Array
+
+Clock: TypeAlias = Literal["utc", "local", "elapsed"]
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """One well's samples in SI units.
+
+    `time` is float64 seconds, strictly ascending: since 1970 in UTC or on the file's own clock, or elapsed.
+    Each channel has one float64 per instant, NaN where it is null.
+    """
+
+    name: str
+    time: Array
+    channels: dict[str, Array]
+    clock: Clock = "elapsed"
+    simulated: bool = False
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def rows(self, index: slice | Array) -> "Log":
+        """Return the samples that a slice, mask or ascending index selects."""
+        channels = {name: values[index] for name, values in self.channels.items()}
+        return Log(self.name, self.time[index], channels, self.clock, self.simulated)
+
+
+@dataclass(frozen=True, eq=False)
+class MudChecks:
+    """Mud checks in the order of their table.
+
+    `columns` holds `density` (kg/m3), `funnel_viscosity` (s/qt), `filtrate` (mL, NaN if untested) and any
+    further numeric columns. `well` names each row's well, `time` is seconds since 1970 (NaN if unknown),
+    and `line` is the row's line in its file.
+    """
+
+    name: str
+    columns: dict[str, Array]
+    well: Array
+    time: Array
+    line: Array
+    simulated: bool = False
+
+    def __len__(self) -> int:
+        return len(self.line)
+
+    def rows(self, index: slice | Array) -> "MudChecks":
+        """Return the checks that a slice, mask or index selects."""
+        columns = {name: values[index] for name, values in self.columns.items()}
+        return MudChecks(self.name, columns, self.well[index], self.time[index], self.line[index], self.simulated)
+
+
+def format_times(time: Array, clock: Clock) -> list[str]:
+    """Spell instants in ISO 8601 (with Z when in UTC), or as seconds on an elapsed clock."""
+    if clock == "elapsed":
+        return [np.format_float_positional(seconds, trim="-") for seconds in time]
+    micro = np.round(np.asarray(time) * 1e6).astype(np.int64)
+    unit: Literal["s", "ms", "us"] = "us" if (micro % 1_000).any() else "ms" if (micro % 1_000_000).any() else "s"
+    zone: Literal["UTC", "naive"] = "UTC" if clock == "utc" else "naive"
+    return np.datetime_as_string(micro.astype("datetime64[us]"), unit=unit, timezone=zone).tolist()

@@ -1,0 +1,1 @@
+"""Lost circulation: the pit-volume forecaster, its search, the monitor and their scoring."""

@@ -1,0 +1,76 @@
+"""Where commands write: results to standard output or a file, progress and notices to standard error."""
+
+import errno
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import IO, Any
+
+from drillnum._base.atomic import atomic_write
+from drillnum._base.errors import InputError
+from drillnum._base.types import Progress
+
+_REDRAW_SECONDS = 0.1
+
+
+def notice(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def open_output(path: str | None) -> AbstractContextManager[IO[Any]]:
+    """Open `path` for text that appears whole or not at all; None and "-" mean standard output."""
+    return nullcontext(sys.stdout) if path in (None, "-") else atomic_write(str(path))
+
+
+def check_output(path: str | None, inputs: Sequence[str] = ()) -> None:
+    """Refuse, before any long work, an output file that cannot be written or that is one of the inputs."""
+    if path is None or path == "-":
+        return
+    folder = os.path.dirname(path) or "."
+    if not os.path.isdir(folder):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), folder)
+    if os.path.isdir(path):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+    if os.path.exists(path) and any(os.path.exists(other) and os.path.samefile(path, other) for other in inputs):
+        raise InputError(f"{path} is also an input, and writing there would destroy it. Name another output file.")
+
+
+@contextmanager
+def progress_line(title: str) -> Iterator[Progress]:
+    """Yield a callback that keeps one line up to date on a terminal, and is silent elsewhere."""
+    on_terminal = sys.stderr.isatty()
+    began, drawn = time.monotonic(), 0.0
+
+    def draw(done: float, total: float, note: str) -> None:
+        nonlocal drawn
+        now = time.monotonic()
+        if not on_terminal or now - drawn < _REDRAW_SECONDS or total <= 0:
+            return
+        drawn = now
+        left = f", {format_duration((now - began) * max(total - done, 0) / done)} left" if done > 0 else ""
+        line = f"{title}: {done / total:.0%}{left}  {note}"[: shutil.get_terminal_size().columns - 1]
+        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield draw
+    finally:
+        if drawn:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def format_duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def format_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Align a table as text: the first column to the left and the rest to the right, floats to four figures."""
+    cells = [list(header), *([f"{v:.4g}" if isinstance(v, float) else str(v) for v in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in cells
+    )

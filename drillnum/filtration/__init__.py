@@ -1,0 +1,1 @@
+"""Filtration: the filtrate model, outlier screening and the analyses of [FV]."""

@@ -1,0 +1,1 @@
+"""The four regressors: arrays in, arrays out."""

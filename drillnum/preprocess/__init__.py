@@ -1,0 +1,1 @@
+"""From raw samples to network inputs: bins, denoising, scaling and windows."""

@@ -1,0 +1,1 @@
+"""Sections of scripts/benchmark.py. Each has `run(options)`, which yields rows and notes."""
