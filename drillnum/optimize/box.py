@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from drillnum._base.errors import InputError
+from drillnum._base.validation import as_numbers
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -20,14 +21,10 @@ _GRID_SLACK = 1e-9
 class Box:
     """Bounds on each variable. Members move freely and are snapped only to be evaluated."""
 
-    def __init__(
-        self, bounds: ArrayLike, steps: ArrayLike | None = None, integers: ArrayLike | None = None
-    ) -> None:
-        limits = _numbers(bounds, "bounds")
+    def __init__(self, bounds: ArrayLike, steps: ArrayLike | None = None, integers: ArrayLike | None = None) -> None:
+        limits = as_numbers(bounds, "bounds")
         if limits.ndim != 2 or limits.shape[1] != 2 or not len(limits):
-            raise InputError(
-                f"bounds has shape {limits.shape}. Pass one (low, high) pair per variable."
-            )
+            raise InputError(f"bounds has shape {limits.shape}. Pass one (low, high) pair per variable.")
         self.dimensions = len(limits)
         step = self._per_variable(steps, "steps")
         whole = self._per_variable(integers, "integers") != 0
@@ -42,8 +39,7 @@ class Box:
             )
         for j in np.flatnonzero(~np.isfinite(step) | (step < 0) | whole & (np.rint(step) != step)):
             raise InputError(
-                f"steps[{j}] is {step[j]}. Pass a positive step (a whole one for an integer "
-                "variable), or 0 for none."
+                f"steps[{j}] is {step[j]}. Pass a positive step (a whole one for an integer variable), or 0 for none."
             )
         step = np.where(whole & (step == 0), 1.0, step)
         self._stepped = np.flatnonzero(step)
@@ -70,7 +66,7 @@ class Box:
 
     def starting_members(self, initial: ArrayLike, population: int) -> Array:
         """Check a caller's starting members and return them as (members, dimensions)."""
-        members = np.atleast_2d(_numbers(initial, "initial"))
+        members = np.atleast_2d(as_numbers(initial, "initial"))
         if members.shape[1:] != (self.dimensions,) or len(members) > population:
             raise InputError(
                 f"initial has shape {members.shape}. Pass at most {population} members "
@@ -84,17 +80,9 @@ class Box:
         return members
 
     def _per_variable(self, values: ArrayLike | None, name: str) -> Array:
-        array = _numbers(0 if values is None else values, name)
+        array = as_numbers(0 if values is None else values, name)
         if array.shape not in ((), (self.dimensions,)):
             raise InputError(
-                f"{name} has shape {array.shape}. Pass one value, or one for each of the "
-                f"{self.dimensions} variables."
+                f"{name} has shape {array.shape}. Pass one value, or one for each of the {self.dimensions} variables."
             )
         return np.broadcast_to(array, self.dimensions)
-
-
-def _numbers(values: ArrayLike, name: str) -> Array:
-    try:
-        return np.array(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be a regular array of numbers: {error}") from error

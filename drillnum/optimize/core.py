@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from drillnum._base.errors import DivergedError, InputError
+from drillnum._base.validation import check_choice, check_whole, make_generator
 from drillnum.optimize.box import Box
 from drillnum.optimize.genetic import genetic
 from drillnum.optimize.growth import growth
@@ -68,14 +68,11 @@ class Optimizer:
         steps: ArrayLike | None = None,
         integers: ArrayLike | None = None,
     ) -> None:
-        if method not in METHODS:
-            raise InputError(f"Unknown method {method!r}. Choose one of: {', '.join(METHODS)}.")
-        _check_count("population", population, MIN_POPULATION)
-        _check_count("max_evaluations", max_evaluations, 1)
-        if not (random_state is None or isinstance(random_state, np.random.Generator)):
-            _check_count("random_state", random_state, 0)
+        check_choice(method, "method", METHODS)
+        check_whole(population, "population", MIN_POPULATION)
+        check_whole(max_evaluations, "max_evaluations")
         box = Box(bounds, steps, integers)
-        rng = np.random.default_rng(random_state)
+        rng = make_generator(random_state)
         members = box.sample(rng, population)
         if initial is not None:
             given = box.starting_members(initial, population)
@@ -148,11 +145,6 @@ class Optimizer:
     def _check_running(self) -> None:
         if self.done:
             raise InputError("The search's budget is spent. Stop when `done`, and read `result()`.")
-
-
-def _check_count(name: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} is {value!r}. Pass a whole number of at least {least}.")
 
 
 def _fitness(values: ArrayLike, members: int) -> Array:

@@ -71,9 +71,7 @@ def minimize(
     return optimizer.result()
 
 
-def _evaluate(
-    f: Callable[[Array], Any], points: Array, vectorized: bool, executor: Executor | None
-) -> Any:
+def _evaluate(f: Callable[[Array], Any], points: Array, vectorized: bool, executor: Executor | None) -> Any:
     if executor is None:
         return f(points) if vectorized else [f(point) for point in points]
     if not vectorized:
