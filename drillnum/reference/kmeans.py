@@ -1,0 +1,27 @@
+"""Squared distances and one step of Lloyd's k-means."""
+
+import numpy as np
+
+from drillnum._base.types import Array
+
+_BLOCK_CELLS = 1 << 16  # distances held at once, to stay in cache
+
+
+def squared_distances(X: Array, centers: Array) -> Array:
+    """Return |x - c|^2. Shapes: X (n, d); centers (..., k, d); result (..., n, k)."""
+    total = np.zeros((*centers.shape[:-2], len(X), centers.shape[-2]))
+    for j in range(X.shape[1]):
+        gap = X[:, j, None] - centers[..., None, :, j]
+        gap *= gap
+        total += gap
+    return total
+
+
+def lloyd_step(columns: Array, centers: Array) -> Array:
+    """Move each centre (k, d) to the mean of the points nearest to it; one with none stays. columns is (d, n)."""
+    step = max(1, _BLOCK_CELLS // len(centers))
+    blocks = (columns.T[first : first + step] for first in range(0, columns.shape[1], step))
+    nearest = np.concatenate([squared_distances(block, centers).argmin(axis=1) for block in blocks])
+    counts = np.bincount(nearest, minlength=len(centers))[:, None]
+    sums = np.column_stack([np.bincount(nearest, column, len(centers)) for column in columns])
+    return np.where(counts > 0, sums / np.maximum(counts, 1), centers)
