@@ -20,7 +20,7 @@ def as_numbers(values: Any, name: str, dtype: Any = np.float64) -> Array:
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse, and sparse input is not supported. Pass {name}.toarray().")
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype.kind != "c":
