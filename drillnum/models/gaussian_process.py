@@ -11,7 +11,6 @@ from drillnum.backend.regressors import in_blocks
 from drillnum.models.scaled import SHARED_STATE, ScaledRegressor
 from drillnum.reference.distinct import DistinctRows
 from drillnum.reference.gaussian_process import (
-    covariance,
     covariance_root,
     gp_deviation,
     gp_predict,
@@ -64,7 +63,7 @@ class GaussianProcessRegressor(ScaledRegressor):
             return mean
         if self.signal_ == 0:
             return mean, np.zeros_like(mean)
-        root = covariance_root(covariance(self.points_, self.lengths_, self.signal_), self.noise_, self.counts_)
+        root = covariance_root(self.points_, self.counts_, self.lengths_, self.signal_, self.noise_)
         return mean, in_blocks(
             lambda rows: gp_deviation(rows, self.points_, self.lengths_, self.signal_, self.noise_, root),
             self.scaler_.transform(table),
@@ -74,9 +73,9 @@ class GaussianProcessRegressor(ScaledRegressor):
     def _fit_scaled(self, rows: DistinctRows) -> None:
         rng = make_generator(self.random_state)
         rows = rows.subsample(check_whole(self.max_points, "max_points", high=MAX_POINTS), rng)
-        self.points_, self.counts_ = rows.X, rows.count
-        center = np.average(rows.y, weights=rows.count)
-        spread = float(np.sqrt((rows.count @ (rows.y - center) ** 2 + rows.scatter.sum()) / rows.count.sum()))
+        self.points_, self.counts_ = rows.X, rows.counts
+        center = np.average(rows.y, weights=rows.counts)
+        spread = float(np.sqrt((rows.counts @ (rows.y - center) ** 2 + rows.scatter.sum()) / rows.counts.sum()))
         if spread == 0:
             self.lengths_, self.signal_, self.noise_ = np.ones(self.n_features_in_), 0.0, 0.0
             self.weights_, self.intercept_ = np.zeros(len(rows.y)), float(center)
@@ -84,9 +83,7 @@ class GaussianProcessRegressor(ScaledRegressor):
         rows = rows._replace(y=rows.y / spread, scatter=rows.scatter / spread**2)
         settings = self._tune(rows.subsample(_TUNING_POINTS, rng), spread)
         self.lengths_, signal, noise = settings[:-2], float(settings[-2]), float(settings[-1])
-        mean, alpha = mean_and_weights(
-            covariance_root(covariance(rows.X, self.lengths_, signal), noise, rows.count), rows.y
-        )
+        mean, alpha = mean_and_weights(covariance_root(rows.X, rows.counts, self.lengths_, signal, noise), rows.y)
         self.signal_, self.noise_ = signal * spread, noise * spread
         self.weights_, self.intercept_ = signal**2 * alpha * spread, mean * spread
 

@@ -13,12 +13,12 @@ class DistinctRows(NamedTuple):
     """One row per distinct input.
 
     The squared error of a prediction p over the rows merged into one is
-    ``count * (y - p)**2 + scatter``.
+    ``counts * (y - p)**2 + scatter``.
     """
 
     X: Array  # (n, d)
     y: Array  # (n,) mean target
-    count: Array  # (n,) rows merged, as floats
+    counts: Array  # (n,) rows merged, as floats
     scatter: Array  # (n,) sum of squares of their targets about the mean
 
     def subsample(self, limit: int, rng: np.random.Generator) -> DistinctRows:

@@ -8,11 +8,15 @@ constant mean is c = 1'inv(Q)y / 1'inv(Q)1. The prediction is c + k'inv(Q)(y - c
 Deviation: the paper only names the kernel. This is MATLAB's kernel of that name (Matern 1/2).
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from drillnum._base.types import Array
 from drillnum.reference.distinct import DistinctRows
 from drillnum.reference.kmeans import squared_distances
+
+_STRIP_ROWS = 64
 
 
 def correlation(distances: Array) -> Array:
@@ -27,19 +31,22 @@ def scaled_distances(X: Array, points: Array, lengths: Array) -> Array:
     return np.sqrt(squares, out=squares)
 
 
-def covariance(points: Array, lengths: Array, signal: float) -> Array:
-    """Return K."""
-    return signal**2 * correlation(scaled_distances(points, points, lengths))
+def upper_strips(points: Array, lengths: Array) -> Iterator[tuple[slice, slice, Array]]:
+    """Yield rows, columns and r of strips that cover the upper triangle. A strip stays in cache."""
+    for first in range(0, len(points), _STRIP_ROWS):
+        strip, onward = slice(first, first + _STRIP_ROWS), slice(first, None)
+        yield strip, onward, scaled_distances(points[strip], points[onward], lengths)
 
 
-def covariance_root(K: Array, noise: float, count: Array) -> Array:
+def covariance_root(points: Array, counts: Array, lengths: Array, signal: float, noise: float) -> Array:
     """Return the lower Cholesky factor of Q, zero above the diagonal."""
     from scipy.linalg import cholesky
 
-    Q = K.copy()
-    Q.flat[:: len(Q) + 1] += noise**2 / count
-    root: Array = cholesky(Q.T, lower=True, overwrite_a=True, check_finite=False)
-    return root
+    Q = np.zeros((len(points), len(points)))
+    for strip, onward, r in upper_strips(points, lengths):
+        np.multiply(signal**2, correlation(r), out=Q[strip, onward])
+    Q.flat[:: len(Q) + 1] += noise**2 / counts
+    return cholesky(Q.T, lower=True, overwrite_a=True, check_finite=False)
 
 
 def mean_and_weights(root: Array, y: Array) -> tuple[float, Array]:
@@ -61,30 +68,26 @@ def negative_log_likelihood(log_settings: Array, rows: DistinctRows) -> tuple[fl
 
     settings = np.exp(log_settings)
     lengths, signal, noise = settings[:-2], settings[-2], settings[-1]
-    r = scaled_distances(rows.X, rows.X, lengths)
-    K = correlation(r)
-    K *= signal**2
-    root = covariance_root(K, noise, rows.count)
+    root = covariance_root(rows.X, rows.counts, lengths, signal, noise)
     mean, alpha = mean_and_weights(root, rows.y)
-    repeats, scatter = rows.count.sum() - len(rows.y), rows.scatter.sum()
+    repeats, scatter = rows.counts.sum() - len(rows.y), rows.scatter.sum()
     value = 0.5 * (rows.y - mean) @ alpha + np.log(root.diagonal()).sum()
     value += 0.5 * scatter / noise**2 + repeats * np.log(noise)  # repeats about their own mean
 
-    # Each derivative is sum((inv(Q) - alpha alpha') * dQ) / 2; c is optimal, so it adds nothing.
-    # dpotri fills one triangle and dQ is symmetric, so that triangle counts twice.
-    G = dpotri(root, lower=True, overwrite_c=True)[0].T
-    inverse_diagonal = G.diagonal().copy()
-    G *= 2
-    np.fill_diagonal(G, inverse_diagonal)
-    G -= np.outer(alpha, alpha)
-    by_noise = noise**2 * ((inverse_diagonal - alpha**2) / rows.count).sum()
-    by_noise += repeats - scatter / noise**2
-    G *= K
-    by_signal = G.sum()
-    # dk/dlog(length_j) = k (z_j - z'_j)^2 / r with z = x / length, and 0 at r = 0.
-    r[r == 0] = np.inf
-    G /= r
-    by_lengths = [0.5 * np.vdot(G, np.square(np.subtract.outer(z, z, out=r), out=r)) for z in (rows.X / lengths).T]
+    # Each derivative is sum(G * dQ) / 2 with G = inv(Q) - alpha alpha'; c is optimal, so it adds nothing.
+    inverse = dpotri(root, lower=True, overwrite_c=True)[0].T  # the upper triangle only
+    G_diagonal = inverse.diagonal() - alpha**2
+    by_noise = noise**2 * (G_diagonal / rows.counts).sum() + repeats - scatter / noise**2
+    by_signal, by_lengths = signal**2 * G_diagonal.sum(), np.zeros(len(lengths))
+    for strip, onward, r in upper_strips(rows.X, lengths):
+        GK = inverse[strip, onward] - np.outer(alpha[strip], alpha[onward])
+        GK *= correlation(r)
+        GK[:, : len(r)] = np.triu(GK[:, : len(r)], 1)  # each pair once, standing for two entries
+        by_signal += 2 * signal**2 * GK.sum()
+        GK /= np.maximum(r, 1e-150, out=r)
+        for j, z in enumerate((rows.X / lengths).T):
+            # dk/dlog(length_j) = k (z_j - z'_j)^2 / r with z = x / length, and 0 at r = 0.
+            by_lengths[j] += signal**2 * np.vdot(GK, np.square(z[strip, None] - z[onward], out=r))
     return float(value), np.array([*by_lengths, by_signal, by_noise])
 
 

@@ -9,9 +9,11 @@ _BLOCK_CELLS = 1 << 16  # distances held at once, to stay in cache
 
 def squared_distances(X: Array, centers: Array) -> Array:
     """Return |x - c|^2. Shapes: X (n, d); centers (..., k, d); result (..., n, k)."""
-    total = np.zeros((*centers.shape[:-2], len(X), centers.shape[-2]))
-    for j in range(X.shape[1]):
-        gap = X[:, j, None] - centers[..., None, :, j]
+    columns = np.ascontiguousarray(np.swapaxes(centers, -1, -2))
+    total = X[:, 0, None] - columns[..., :1, :]
+    total *= total
+    for j in range(1, X.shape[1]):
+        gap = X[:, j, None] - columns[..., j : j + 1, :]
         gap *= gap
         total += gap
     return total
