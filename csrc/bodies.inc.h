@@ -27,6 +27,10 @@
 #include "predict.inc.h"
 #include "train.inc.h"
 #include "probe.inc.h"
+#if DN_REAL_BYTES == 8
+#include "fitness.inc.h"
+#include "kmeans.inc.h"
+#endif
 
 #if DN_VECTOR_BYTES > 16 && defined(__clang__)
 #pragma clang attribute pop
@@ -43,6 +47,11 @@ const dn_kernels DN_TABLE = {
     .train = train,
     .activations = activations,
     .multiply_add = multiply_add,
+#if DN_REAL_BYTES == 8
+    .fitness_scratch_bytes = fitness_scratch_bytes,
+    .population_fitness = population_fitness,
+    .cluster_sums = cluster_sums,
+#endif
 };
 
 #endif

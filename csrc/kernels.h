@@ -7,6 +7,7 @@
 #ifndef DN_KERNELS_H
 #define DN_KERNELS_H
 
+#include "fitness.h"
 #include "network.h"
 #include "platform.h"
 
@@ -56,6 +57,15 @@ typedef struct {
 
     void (*activations)(const void *x, size_t count, void *sigmoids, void *tanhs); /* count: whole vectors */
     double (*multiply_add)(size_t rounds); /* does nothing else; returns the operations done */
+
+    /* In the float64 tables only. */
+    size_t (*fitness_scratch_bytes)(const dn_population *job);
+    /* Write each member's RMSE with its output weights solved; infinity where rounding defeats the solve. */
+    void (*population_fitness)(const dn_population *job, double *rmse, void *scratch);
+    /* Add each of the points in columns (inputs, points), and a 1, to its nearest centre's row of sums
+     * (count, inputs + 1). tail is scratch for (inputs, DN_KMEANS_RUN * lanes) values. */
+    void (*cluster_sums)(const double *columns, size_t points, size_t inputs, const double *centers, size_t count,
+                         double *sums, double *tail);
 } dn_kernels;
 
 typedef struct {

@@ -35,6 +35,7 @@ typedef real vec;
 #define store(to, v) (*(to) = (v))
 #define muladd(a, b, c) ((a) * (b) + (c))
 #define fold(a, b) ((a) + (b))
+#define where_less(a, b, then, otherwise) ((a) < (b) ? (then) : (otherwise))
 #define LIBM(name, x) (sizeof(real) == sizeof(float) ? (real)name##f((float)(x)) : (real)name((double)(x)))
 #define vsqrt(x) LIBM(sqrt, x)
 #define vexp(x) LIBM(exp, x)
@@ -93,6 +94,11 @@ DN_INLINE vec load(const real *from) {
 }
 
 DN_INLINE void store(real *to, vec v) { memcpy(to, &v, sizeof v); }
+
+DN_INLINE vec where_less(vec a, vec b, vec then, vec otherwise) {
+    const vbits less = (vbits)(a < b);
+    return (vec)((less & (vbits)then) | (~less & (vbits)otherwise));
+}
 
 #if LANES == 2
 #define EVERY_OTHER(s) s, s + 2

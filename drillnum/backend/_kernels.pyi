@@ -1,7 +1,8 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from drillnum._base.types import Array
+from drillnum.reference.distinct import DistinctRows
 from drillnum.reference.network import Architecture
 from drillnum.reference.training import Task
 
@@ -29,3 +30,8 @@ class Trainer:
     def finish(self) -> float: ...
     def weights(self) -> Array: ...
     def gradient(self) -> Array: ...
+
+def population_fitness(
+    table: Table, members: Array, ridges: Array, rows: DistinctRows, leave_one_out: bool, hidden: Sequence[int]
+) -> Array: ...
+def cluster_sums(table: Table, columns: Array, centers: Array) -> Array: ...

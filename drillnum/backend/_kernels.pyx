@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uintptr_t
 import numpy as np
 
 cdef extern from "kernels.h" nogil:
-    enum: DN_ALIGNMENT, DN_MAX_SHARES, DN_MAX_SETS, DN_THREADS_SHARE
+    enum: DN_ALIGNMENT, DN_KMEANS_RUN, DN_MAX_SHARES, DN_MAX_SETS, DN_THREADS_SHARE
 
     ctypedef struct dn_network:
         size_t inputs, steps, layers, directions, outputs
@@ -29,6 +29,19 @@ cdef extern from "kernels.h" nogil:
         double losses[DN_MAX_SHARES]
         size_t count, batch_size, stride, shares, step, batch, claimed, finished, stopped
 
+    ctypedef struct dn_population:
+        size_t rows, inputs
+        const double *X
+        const double *y
+        const double *counts
+        const double *scatter
+        size_t layers
+        const size_t *units
+        size_t members, member_size
+        const double *parameters
+        const double *ridges
+        int leave_one_out
+
     ctypedef int (*dn_heartbeat)(void *, size_t) noexcept nogil
     ctypedef void (*dn_predict)(
         const dn_network *, const void *, const void *, const int64_t *, size_t, void *, void *) noexcept nogil
@@ -43,6 +56,9 @@ cdef extern from "kernels.h" nogil:
         void (*train)(dn_training *, void *, dn_heartbeat, void *) noexcept nogil
         void (*activations)(const void *, size_t, void *, void *) noexcept nogil
         double (*multiply_add)(size_t) noexcept nogil
+        size_t (*fitness_scratch_bytes)(const dn_population *) noexcept nogil
+        void (*population_fitness)(const dn_population *, double *, void *) noexcept nogil
+        void (*cluster_sums)(const double *, size_t, size_t, const double *, size_t, double *, double *) noexcept nogil
 
     ctypedef struct dn_instruction_set:
         const char *name
@@ -114,3 +130,4 @@ cdef _aligned_zeros(size_t count, dtype):
 
 
 include "_network.pxi"
+include "_fitness.pxi"

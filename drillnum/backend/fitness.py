@@ -1,20 +1,61 @@
-"""Population fitness of the RBF network and the MELM, and the k-means step."""
+"""Population fitness of the RBF network and the MELM, and the k-means step: compiled, or by their NumPy twins."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 
+import numpy as np
+
+from drillnum._base.threads import run_parallel
 from drillnum._base.types import Array
+from drillnum.backend.loader import compiled
+from drillnum.backend.tables import select_table
 from drillnum.reference import kmeans, melm, rbf
 from drillnum.reference.distinct import DistinctRows
 
+# Work is counted in multiply-adds, of which one exponential is worth about this many.
+_EXP_WORK = 25
+_THREAD_WORK = 4e6  # less than this is done sooner than a thread starts
+_KERNEL_CALL_WORK = 5e8  # more than this would keep Ctrl-C waiting
+_NUMPY_CALL_WORK = 8e6  # more than this would push NumPy's temporaries out of cache
+
 
 def rbf_fitness(members: Array, ridges: Array, rows: DistinctRows, leave_one_out: bool, jobs: int = 1) -> Array:
-    return rbf.rbf_fitness(members, ridges, rows, leave_one_out)
+    """`reference.rbf.rbf_fitness` on up to `jobs` threads, with the same bits for any number of them."""
+    return _fitness(members, ridges, rows, leave_one_out, (), jobs)
 
 
 def melm_fitness(
     members: Array, ridges: Array, rows: DistinctRows, leave_one_out: bool, hidden: Sequence[int], jobs: int = 1
 ) -> Array:
-    return melm.melm_fitness(members, ridges, rows, leave_one_out, hidden)
+    """`reference.melm.melm_fitness` on up to `jobs` threads, with the same bits for any number of them."""
+    return _fitness(members, ridges, rows, leave_one_out, hidden, jobs)
 
 
-lloyd_step = kmeans.lloyd_step
+def _fitness(
+    members: Array, ridges: Array, rows: DistinctRows, leave_one_out: bool, hidden: Sequence[int], jobs: int
+) -> Array:
+    members, ridges = np.ascontiguousarray(members), np.ascontiguousarray(ridges)
+    units = hidden or (members.shape[1] // (rows.X.shape[1] + 1),)
+    work = len(members) * len(rows.y) * (members.shape[1] + _EXP_WORK * sum(units) + units[-1] ** 2)
+    table = select_table(np.float64)
+    if table is None:
+        score = partial(melm.melm_fitness, hidden=hidden) if hidden else partial(rbf.rbf_fitness)
+        jobs, calls = 1, 1 + int(work / _NUMPY_CALL_WORK)  # BLAS stays out of worker threads
+    else:
+        score = partial(compiled("_kernels").population_fitness, table, hidden=hidden)
+        jobs = min(jobs, 1 + int(work / _THREAD_WORK))
+        calls = jobs * (1 + int(work / jobs / _KERNEL_CALL_WORK))
+    calls = min(calls, len(members))
+    parts = [slice(*edges) for edges in pairwise(len(members) * k // calls for k in range(calls + 1))]
+    return np.concatenate(
+        run_parallel(lambda part: score(members[part], ridges[part], rows, leave_one_out), parts, jobs)
+    )
+
+
+def cluster_sums(columns: Array, centers: Array) -> Array:
+    """`reference.kmeans.cluster_sums`."""
+    table = select_table(np.float64)
+    if table is None:
+        return kmeans.cluster_sums(columns, centers)
+    return compiled("_kernels").cluster_sums(table, columns, centers)

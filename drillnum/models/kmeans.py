@@ -7,7 +7,7 @@ import numpy as np
 from drillnum._base.errors import InputError
 from drillnum._base.types import Array
 from drillnum._base.validation import as_table, check_whole, make_generator
-from drillnum.backend.fitness import lloyd_step
+from drillnum.backend.fitness import cluster_sums
 
 _MAX_STEPS = 300
 _SETTLED = 1e-4  # stop once the centres' squared moves sum to this share of a column's variance
@@ -25,7 +25,9 @@ def kmeans(X: Any, n_clusters: int, random_state: Any = 0) -> Array:
     centers = table[_spread_out(columns, check_whole(n_clusters, "n_clusters"), make_generator(random_state))]
     settled = _SETTLED * columns.var(axis=1).mean()
     for _ in range(_MAX_STEPS):
-        previous, centers = centers, lloyd_step(columns, centers)
+        totals = cluster_sums(columns, centers)
+        sums, counts = totals[:, :-1], totals[:, -1:]
+        previous, centers = centers, np.divide(sums, counts, out=centers.copy(), where=counts > 0)
         if np.square(centers - previous).sum() <= settled:
             break
     return centers

@@ -1,4 +1,4 @@
-"""Squared distances and one step of Lloyd's k-means."""
+"""Squared distances and the costly half of a k-means step."""
 
 import numpy as np
 
@@ -19,11 +19,9 @@ def squared_distances(X: Array, centers: Array) -> Array:
     return total
 
 
-def lloyd_step(columns: Array, centers: Array) -> Array:
-    """Move each centre (k, d) to the mean of the points nearest to it; one with none stays. columns is (d, n)."""
+def cluster_sums(columns: Array, centers: Array) -> Array:
+    """Return, for each centre (k, d), the sum of the points nearest to it and then their number. columns is (d, n)."""
     step = max(1, _BLOCK_CELLS // len(centers))
     blocks = (columns.T[first : first + step] for first in range(0, columns.shape[1], step))
     nearest = np.concatenate([squared_distances(block, centers).argmin(axis=1) for block in blocks])
-    counts = np.bincount(nearest, minlength=len(centers))[:, None]
-    sums = np.column_stack([np.bincount(nearest, column, len(centers)) for column in columns])
-    return np.where(counts > 0, sums / np.maximum(counts, 1), centers)
+    return np.column_stack([np.bincount(nearest, column, len(centers)) for column in (*columns, None)])
