@@ -64,6 +64,8 @@ class Journal:
             identity, content = read_archive(self._path, lambda content: (content["search"], content))
         except ModelFileError as error:
             raise InputError(f"{self._path} is damaged, or is not a search checkpoint. {remedy}") from error
+        if not len(content["jobs"]):  # left by a search that failed at once, so it holds nothing to protect
+            return
         differences = [
             f"other {name}" if name.endswith(" data") else f"{name} {identity.get(name)!r}, now {value!r}"
             for name, value in self._identity.items()
