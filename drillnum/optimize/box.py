@@ -52,8 +52,8 @@ class Box:
 
     def clip(self, x: Array) -> Array:
         """Move each coordinate to the nearest value in bounds; an overflow's NaN goes to low."""
-        clipped: Array = np.fmin(np.fmax(x, self.low), self.high)
-        return clipped
+        clipped = np.fmax(x, self.low)
+        return np.minimum(clipped, self.high, out=clipped)
 
     def snap(self, x: Array) -> Array:
         """Return a copy of in-bounds points with stepped variables at their nearest grid value."""

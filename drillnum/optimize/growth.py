@@ -40,13 +40,14 @@ def learn(run: Run, x: Array, f: Array, rank: Array) -> Array:
     i = np.arange(members)
     p, q = (i + to_p) % members, (i + to_q) % members
 
-    gap = np.array([best - better, best - worse, better - worse, x[p] - x[q]])
-    length = np.sqrt(np.einsum("kij,kij->ki", gap, gap))
+    gaps = (best - better, best - worse, better - worse, x[p] - x[q])
+    length = np.sqrt([np.einsum("ij,ij->i", gap, gap) for gap in gaps])
     total = length.sum(axis=0)
     LF = length / np.where(total > 0, total, 1.0)  # Deviation: no gaps, no step.
-    KA = np.einsum("ki,kij->ij", self_perception(f) * LF, gap)  # summed over the gaps
-    candidates: Array = x + KA
-    return candidates
+    y = x.copy()
+    for share, gap in zip(self_perception(f) * LF, gaps, strict=True):
+        y += share[:, None] * gap  # KA = SF LF Gap
+    return y
 
 
 def self_perception(f: Array) -> Array:
@@ -66,7 +67,9 @@ def reflect(run: Run, x: Array, rank: Array) -> Array:
     """Move some coordinates towards the upper group's, and restart a few of those at random."""
     members, dimensions = x.shape
     AF = 0.01 + 0.09 * (1 - run.progress)
-    change, stride, restart, position = run.rng.random((4, members, dimensions))
-    R = x[rank[run.pick(min(P1, members), x.shape)], np.arange(dimensions)]
-    moved = np.where(restart < AF, run.box.low + position * run.box.width, x + stride * (R - x))
-    return np.where(change < P3, moved, x)
+    i, j = np.divmod(np.flatnonzero(run.rng.random(x.shape) < P3), dimensions)
+    stride, restart, position = run.rng.random((3, len(i)))
+    R = x[rank[run.pick(min(P1, members), len(i))], j]
+    y, old = x.copy(), x[i, j]
+    y[i, j] = np.where(restart < AF, run.box.low[j] + position * run.box.width[j], old + stride * (R - old))
+    return y

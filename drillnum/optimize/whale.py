@@ -26,14 +26,18 @@ def swim(run: Run, x: Array, a: float, elapsed: float, weight: Array | float) ->
     """
     members, dimensions = x.shape
     r1, r2, r3, p = run.rng.random((4, members, 1))
-    x_rand = x[run.pick(members, x.shape), np.arange(dimensions)]
-    leader = run.leader
-
     A = 2 * a * r1 - a  # (10)
     C = 2 * r2  # (11)
     turn = 1 - (2 + elapsed) * r3  # l
-    search = x_rand - A * np.abs(x - C * x_rand)  # (8), (9)
-    encircle = weight * leader - A * np.abs(x - C * leader)  # (13), (14)
     coil = np.exp(turn) * np.cos(2 * np.pi * turn)
-    spiral = weight * leader + np.abs(leader - x) * coil  # (15), (16)
-    return np.where(p < 0.5, np.where(np.abs(A) < 1, encircle, search), spiral)  # (17), (20)
+
+    # Encircling and the spiral have one form, w X* + gain D, and p chooses between them: (17), (20).
+    encircles = p < 0.5
+    moved = np.abs(x - np.where(encircles, C, 1.0) * run.leader)  # D (13) or D' (16)
+    moved *= np.where(encircles, -A, coil)  # (14) or (15)
+    moved += weight * run.leader
+
+    i = np.flatnonzero(encircles & (np.abs(A) >= 1))
+    x_rand = x[run.pick(members, (len(i), dimensions)), np.arange(dimensions)]
+    moved[i] = x_rand - A[i] * np.abs(x[i] - C[i] * x_rand)  # (8), (9)
+    return moved

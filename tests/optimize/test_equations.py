@@ -40,7 +40,6 @@ class Driven:
 
 def whale_move(run, x, a, elapsed, w, rules):
     r1, r2, r3, p = run.draw((4, N))
-    partner = run.draw((N, D))
     moved = []
     for i in range(N):
         A, C, turn = a * (2 * r1[i] - 1), 2 * r2[i], 1 - (2 + elapsed) * r3[i]
@@ -54,7 +53,7 @@ def whale_move(run, x, a, elapsed, w, rules):
                 point.append(w[i] * best - A * abs(C * best - x[i][j]))
             else:
                 rules.add("search")
-                z = x[int(partner[i][j] * N)][j]
+                z = x[int(run.draw() * N)][j]
                 point.append(z - A * abs(C * z - x[i][j]))
         moved.append(clip(point))
     return moved
@@ -118,13 +117,13 @@ def growth_learning(run, x, f, order):
 
 
 def growth_reflection(run, x, order, spent, rules):
-    (change, stride, restart, position), guide = run.draw((4, N, D)), run.draw((N, D))
+    changed = np.argwhere(run.draw((N, D)) < 0.3)
     candidates = [list(member) for member in x]
-    for i, j in np.argwhere(change < 0.3):
-        candidates[i][j] += stride[i][j] * (x[order[int(guide[i][j] * 5)]][j] - x[i][j])
-        if restart[i][j] < 0.01 + 0.09 * (1 - spent):
+    for (i, j), stride, restart, position, guide in zip(changed, *run.draw((4, len(changed))), strict=True):
+        candidates[i][j] += stride * (x[order[int(guide * 5)]][j] - x[i][j])
+        if restart < 0.01 + 0.09 * (1 - spent):
             rules.add("restart")
-            candidates[i][j] = LOW + position[i][j] * (HIGH - LOW)
+            candidates[i][j] = LOW + position * (HIGH - LOW)
     return candidates
 
 
