@@ -24,7 +24,12 @@ class SharedProblem(distributed.WorkerPlugin):  # type: ignore[name-defined,misc
 
 def _train_shared(name: str, job: Job) -> Array:
     plugins = distributed.get_worker().plugins
-    return train(plugins[name].problem, job, abandoned=lambda: name not in plugins)
+
+    def stop_if_withdrawn(done: float, total: float, note: str) -> None:
+        if name not in plugins:  # the search was interrupted, and Dask cannot stop a running task
+            raise DrillnumError("The search has ended.")
+
+    return train(plugins[name].problem, job, stop_if_withdrawn)
 
 
 @contextmanager

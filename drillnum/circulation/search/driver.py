@@ -7,6 +7,8 @@ from dataclasses import astuple, dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from drillnum._base.errors import DivergedError, InputError
 from drillnum.circulation.search.journal import Journal
 from drillnum.circulation.search.race import RUNGS, Race
@@ -58,7 +60,7 @@ def search_network(
 
     Args:
         template: Gives every other setting of the network, and the seed that all candidates share.
-        training: (windows, labels) or (windows, labels, weights), scaled and in time order. The windows are a
+        training: (windows, labels) or (windows, labels, importance), scaled and in time order. The windows are a
             (windows, steps, channels) array or `Windows`.
         validation: Likewise. Passing the training rows again gives the paper's fitness, the training error.
         search: The method, budget, savings, workers and checkpoint.
@@ -67,7 +69,10 @@ def search_network(
     search = search or Search()
     if not isinstance(template.random_state, Integral):
         template = template.copy_with(random_state=search.random_state)
-    problem = Problem(template, Rows.checked(training, "training"), Rows.checked(validation, "validation"))
+    dtype = np.float32 if template.dtype in ("float32", np.float32) else np.float64  # converted once, not for each job
+    problem = Problem(
+        template, Rows.checked(training, "training", dtype), Rows.checked(validation, "validation", dtype)
+    )
     if problem.training.X.shape[1:] != problem.validation.X.shape[1:]:
         raise InputError(
             f"Training windows are (steps, channels) = {problem.training.X.shape[1:]}, but validation windows are "
@@ -137,12 +142,14 @@ class _Searcher:
             for first, second, epochs, rate in self.optimizer.ask()
         ]
         errors = self.race.score(candidates)
+        trained = self.trainer.work_done > self.search_work
         self.search_work = self.trainer.work_done
         if self.stride > 1:
             self.finals_work = self.finals.expected_work(self.finalists())
         self.optimizer.tell(errors, self.time_share())
         self.generations += 1
-        self.journal.save()
+        if trained:
+            self.journal.save()
         self.report()
 
     def finalists(self) -> list[Candidate]:
@@ -155,7 +162,7 @@ class _Searcher:
         shares = self.journal.time_shares
         if self.generations == len(shares):
             available = 60 * self.search.minutes - self.finals_work * self.trainer.seconds_per_work
-            shares.append(self.journal.seconds / max(available, self.journal.seconds, 1e-9))
+            shares.append(self.journal.seconds / available if available > 0 else 1.0)
         return shares[self.generations]
 
     def report(self) -> None:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from drillnum._base.archive import digest
 from drillnum._base.errors import DivergedError, InputError
-from drillnum._base.types import Array
-from drillnum._base.validation import as_numbers, as_target
+from drillnum._base.types import Array, Progress
+from drillnum._base.validation import as_target
 from drillnum._base.windows import Windows
-
-if TYPE_CHECKING:
-    from drillnum.models.bilstm import BiLSTMRegressor
+from drillnum.models.bilstm import BiLSTMRegressor
+from drillnum.models.window_input import as_importance, as_windows
+from drillnum.reference.network import loss_and_slope
 
 MIN_VALIDATION_WINDOWS = 512  # thinning leaves at least this many: scoring is cheap, and noise in it misleads
 
@@ -43,36 +45,32 @@ class Job(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """Windows in time order, with their labels and optional weights."""
+    """Windows in time order, their labels, and the factor on each one's loss."""
 
     X: Windows
     y: Array
-    weight: Array | None
+    importance: Array
 
     @classmethod
-    def checked(cls, parts: tuple[Any, ...], name: str) -> Rows:
+    def checked(cls, parts: tuple[Any, ...], name: str, dtype: Any) -> Rows:
         if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):
-            raise InputError(f"{name} must be (windows, labels) or (windows, labels, weights).")
-        X, y, weight = (*parts, None)[:3]
-        if not isinstance(X, Windows):
-            X = as_numbers(X, f"{name} windows", np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64)
-            if X.ndim != 3:
-                raise InputError(f"{name} windows have shape {X.shape}. Give (windows, steps, channels).")
-            X = Windows.from_array(X)
-        if not len(X):
-            raise InputError(f"There are no {name} windows. Give a longer log.")
-        if weight is not None:
-            weight = as_target(weight, len(X), f"{name} weights")
-            if weight.min() < 0 or not weight.any():
-                raise InputError(f"{name} weights must be 0 or more, and not all 0.")
-        rows = cls(X, as_target(y, len(X), f"{name} labels"), weight)
-        return rows if weight is None else rows[np.flatnonzero(weight)]  # or thinning might keep only the weightless
+            raise InputError(f"{name} must be (windows, labels) or (windows, labels, importance).")
+        X, y, importance = (*parts, None)[:3]
+        try:
+            X, _ = as_windows(X, dtype)
+            return cls(X, as_target(y, len(X)), as_importance(importance, len(X), np.float64))
+        except InputError as error:
+            raise InputError(f"In the {name} data: {error}") from None
 
-    def __getitem__(self, index: slice | Array) -> Rows:
-        return Rows(self.X[index], self.y[index], None if self.weight is None else self.weight[index])
+    def thinned(self, stride: int) -> Rows:
+        """Keep every stride-th of the windows that count."""
+        if stride <= 1:
+            return self
+        kept = np.flatnonzero(self.importance)[::stride]
+        return Rows(self.X[kept], self.y[kept], self.importance[kept])
 
     def digest(self) -> str:
-        return digest(self.X.rows, self.X.starts, int(self.X.steps), self.y, self.weight)
+        return digest(self.X.rows, self.X.starts, self.X.steps, self.y, self.importance)
 
 
 @dataclass(frozen=True)
@@ -92,30 +90,26 @@ class Problem:
         return weights * job.scored_epochs[-1] * windows / job.stride
 
 
-def train(problem: Problem, job: Job, abandoned: Callable[[], bool] = bool) -> Array:
+def train(problem: Problem, job: Job, progress: Progress | None = None) -> Array:
     """Return the validation error after each of the job's scored epochs; infinite from where training diverged.
 
     Deviation: [LC] Section 2.7 scores candidates by training error, which rewards overfitting.
     """
-    training = problem.training[:: job.stride]
-    validation = problem.validation[:: max(1, min(job.stride, len(problem.validation.y) // MIN_VALIDATION_WINDOWS))]
+    training = problem.training.thinned(job.stride)
+    validation = problem.validation.thinned(min(job.stride, len(problem.validation.y) // MIN_VALIDATION_WINDOWS))
     network = problem.template.copy_with(**job.candidate.params, n_jobs=1, warm_start=False)
+    epochs = islice(network.iter_fit(training.X, training.y, training.importance, progress), job.scored_epochs[-1])
     errors = np.full(len(job.scored_epochs), np.inf)
-    try:
-        for epoch, _ in enumerate(network.iter_fit(training.X, training.y, training.weight), start=1):
+    with suppress(DivergedError):
+        for epoch, _ in enumerate(epochs, start=1):
             if epoch in job.scored_epochs:
                 errors[job.scored_epochs.index(epoch)] = validation_error(network, validation)
-            if epoch == job.scored_epochs[-1] or abandoned():
-                break
-    except DivergedError:
-        pass  # the epochs not reached stay infinite, so they never win
     return np.where(np.isfinite(errors), errors, np.inf)
 
 
 def validation_error(network: BiLSTMRegressor, rows: Rows) -> float:
     """Score by the loss that the network trains on: RMSE, or the mean pinball loss over its quantiles."""
-    residual = rows.y[:, None] - network.predict(rows.X).reshape(len(rows.y), -1)
-    if network.quantiles is None:
-        return float(np.sqrt(np.average(residual[:, 0] ** 2, weights=rows.weight)))
-    level = np.asarray(network.quantiles)
-    return float(np.average(np.maximum(level * residual, (level - 1) * residual).mean(axis=1), weights=rows.weight))
+    output = network.predict(rows.X).reshape(len(rows.y), -1)
+    quantiles = None if network.quantiles is None else np.asarray(network.quantiles)
+    loss, _ = loss_and_slope(output, rows.y, rows.importance / rows.importance.mean(), quantiles)
+    return math.sqrt(loss) if quantiles is None else loss

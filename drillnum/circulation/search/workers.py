@@ -1,11 +1,10 @@
 """Where jobs run: our own threads, any executor, or a Dask cluster."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Event
 from typing import Any, TypeAlias
 
 from drillnum._base.threads import resolve_jobs
@@ -32,31 +31,14 @@ def open_workers(problem: Problem, search: Search) -> Iterator[Submit]:
 
 @contextmanager
 def _open_threads(problem: Problem, count: int) -> Iterator[Submit]:
-    """ThreadPoolExecutor would make Ctrl-C wait for the running epochs, which on a long log take many seconds."""
-    waiting: SimpleQueue[tuple[Job, Future[Any]] | None] = SimpleQueue()
-    closed = Event()
+    closing = Event()
 
-    def serve() -> None:
-        for job, future in iter(waiting.get, None):
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(train(problem, job, closed.is_set))
-                except BaseException as error:
-                    future.set_exception(error)
+    def stop_if_closing(done: float, total: float, note: str) -> None:
+        if closing.is_set():  # or Ctrl-C would wait for the running trainings
+            raise CancelledError
 
-    def submit(job: Job) -> Future[Any]:
-        future: Future[Any] = Future()
-        waiting.put((job, future))
-        return future
-
-    threads = [Thread(target=serve, daemon=True) for _ in range(count)]
-    for thread in threads:
-        thread.start()
-    try:
-        yield submit
-    finally:
-        closed.set()
-        for _ in threads:
-            waiting.put(None)
-    for thread in threads:  # reached only without an error, when all are idle
-        thread.join()
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield partial(pool.submit, train, problem, progress=stop_if_closing)
+        finally:
+            closing.set()
