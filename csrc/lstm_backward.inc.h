@@ -2,9 +2,7 @@
 
 #define INPUT_ROWS (REGISTERS == 32 ? 12 : 6) /* rows of [h, x] whose gradients accumulate in registers together */
 #define WEIGHT_ROWS (REGISTERS == 32 ? 6 : 3) /* rows of one unit's weights, likewise */
-#ifndef PANEL_STEPS
 #define PANEL_STEPS 32 /* steps of dL/dz kept for one pass of the weight gradient: a unit's share stays in L1 */
-#endif
 
 /* Split `length` rows into the fewest blocks of at most `most`, as evenly as possible; return the first's size. */
 DN_INLINE size_t even_block(size_t length, size_t most) {
@@ -34,42 +32,56 @@ static backward_plan plan_backward(const dn_network *net) {
 }
 
 /* Differentiate the cell. Reference: reference.lstm.lstm_step_backward. `d_cell` goes from step t to t - 1. */
-DN_INLINE void lstm_cell_backward(const cell_step *step, vec d_h, vec *d_cell, vec d_z[GATES]) {
-    const cell_step s = *step;
-    const vec d_tanh = d_h * s.o;
-    const vec d_next = *d_cell + d_tanh * (1 - s.tanh_cell * s.tanh_cell); /* (7) */
-    const vec d_prev = d_next * s.f, d_c = d_next * s.i;                   /* (5) */
-    d_z[FORGET] = d_prev * s.cell_prev * (1 - s.f);                        /* (2) */
-    d_z[INPUT] = d_c * s.c * (1 - s.i);                                    /* (3) */
-    d_z[CANDIDATE] = d_c * (1 - s.c * s.c);                                /* (4) */
-    d_z[OUTPUT] = d_tanh * s.tanh_cell * (1 - s.o);                        /* (6) */
+DN_INLINE void lstm_cell_backward(const cell_step *s, vec cell_prev, vec d_h, vec *d_cell, vec d_z[GATES]) {
+    const vec f = s->gate[FORGET], i = s->gate[INPUT], c = s->gate[CANDIDATE], o = s->gate[OUTPUT];
+    const vec d_tanh = d_h * o;
+    const vec d_next = *d_cell + d_tanh * (1 - s->tanh_cell * s->tanh_cell); /* (7) */
+    const vec d_prev = d_next * f, d_c = d_next * i;                         /* (5) */
+    d_z[FORGET] = d_prev * cell_prev * (1 - f);                              /* (2) */
+    d_z[INPUT] = d_c * c * (1 - i);                                          /* (3) */
+    d_z[CANDIDATE] = d_c * (1 - c * c);                                      /* (4) */
+    d_z[OUTPUT] = d_tanh * s->tanh_cell * (1 - o);                           /* (6) */
     *d_cell = d_prev;
 }
 
-/* d_hx[k] = sum over units and gates of W[unit][k][gate] * d_z[unit][gate], for `count` rows k. */
+/* d_hx[k] = sum over units and gates of W[unit][k][gate] * d_z[unit][gate], for `count` rows k.
+ * Meanwhile, unless `ahead` is NULL, it fetches 2 nv vectors for each unit from there on, `ahead_stride` apart. */
 DN_INLINE void input_gradient_block(size_t nv, size_t count, const layer_plan *plan, const real *W, const vec *d_z,
-                                    vec *d_hx) {
+                                    vec *d_hx, const vec *ahead, size_t ahead_stride) {
     const size_t stride = (plan->units + plan->inputs + 1) * GATES;
     vec sum[INPUT_ROWS][TILE_VECTORS];
     UNROLL for (size_t k = 0; k < count; k++)
         UNROLL for (size_t n = 0; n < nv; n++) sum[k][n] = splat(0);
-    for (size_t u = 0; u < plan->units; u++, W += stride, d_z += GATES * nv)
+    for (size_t u = 0; u < plan->units; u++, W += stride, d_z += GATES * nv) {
+        if (ahead) prefetch(ahead + u * ahead_stride, 2 * nv * sizeof(vec));
         UNROLL for (size_t g = 0; g < GATES; g++)
             UNROLL for (size_t k = 0; k < count; k++) {
                 const vec weight = splat(W[k * GATES + g]);
                 UNROLL for (size_t n = 0; n < nv; n++) sum[k][n] = muladd(weight, d_z[g * nv + n], sum[k][n]);
             }
+    }
     UNROLL for (size_t k = 0; k < count; k++)
         UNROLL for (size_t n = 0; n < nv; n++) d_hx[k * nv + n] = sum[k][n];
 }
 
+/* What the backward pass will touch soon: a step of the history, and a step's column of the panel. */
+typedef struct {
+    const vec *history, *panel;
+    size_t panel_stride;
+} upcoming;
+
 /* Rows `first` to `last` of dL/d[h, x]. Blocks are of even height, so one row more may be written. */
-DN_INLINE void input_gradient(size_t nv, const layer_plan *plan, const real *W, const vec *d_z, size_t first,
-                              size_t last, vec *d_hx) {
-    for (size_t k = first; k < last;) {
+DN_OWN_FUNCTION void input_gradient(size_t nv, const layer_plan *plan, const real *W, const vec *d_z, size_t first,
+                                    size_t last, vec *d_hx, upcoming next) {
+    for (size_t k = first, fetched = 0; k < last; fetched += 2) {
         const size_t count = 2 * even_block((last - k + 1) / 2, INPUT_ROWS / 2);
+        const size_t stride = fetched < STEP_VECTORS ? 2 * nv : next.panel_stride;
+        const vec *ahead = NULL;
+        if (fetched < STEP_VECTORS) ahead = next.history + fetched * nv * plan->units;
+        else if (fetched < STEP_VECTORS + GATES) ahead = next.panel + (fetched - STEP_VECTORS) * nv;
         UNROLL for (size_t fixed = 2; fixed <= INPUT_ROWS; fixed += 2)
-            if (count == fixed) input_gradient_block(nv, fixed, plan, W + k * GATES, d_z, d_hx + k * nv);
+            if (count == fixed)
+                WITH_FIXED_NV(input_gradient_block, nv, fixed, plan, W + k * GATES, d_z, d_hx + k * nv, ahead, stride);
         k += count;
     }
 }
@@ -98,7 +110,7 @@ DN_INLINE void weight_gradient_block(size_t nv, size_t count, const vec *v, ptrd
 }
 
 /* weight_gradient_block over `rows` rows of v and every unit. */
-DN_INLINE void weight_gradient(size_t nv, const layer_plan *plan, size_t rows, const vec *v, ptrdiff_t v_stride,
+DN_OWN_FUNCTION void weight_gradient(size_t nv, const layer_plan *plan, size_t rows, const vec *v, ptrdiff_t v_stride,
                                const vec *panel, size_t panel_stride, size_t steps, real *gradient) {
     const size_t stride = (plan->units + plan->inputs + 1) * GATES;
     for (size_t k = 0; k < rows;) {
@@ -106,7 +118,7 @@ DN_INLINE void weight_gradient(size_t nv, const layer_plan *plan, size_t rows, c
         UNROLL for (size_t fixed = 1; fixed <= WEIGHT_ROWS; fixed++)
             if (count == fixed)
                 for (size_t u = 0; u < plan->units; u++)
-                    weight_gradient_block(nv, fixed, v + k * nv, v_stride, panel + u * panel_stride, steps,
+                    WITH_FIXED_NV(weight_gradient_block, nv, fixed, v + k * nv, v_stride, panel + u * panel_stride, steps,
                                           gradient + u * stride + k * GATES);
         k += count;
     }
@@ -131,28 +143,31 @@ DN_INLINE void backward_direction(size_t nv, const dn_network *net, size_t layer
         for (size_t turn = end; turn-- > begin;) {
             const size_t t = dn_step_at(net, d, turn);
             const cell_step *step = history + (plan.history + (d * net->steps + turn) * units) * nv;
+            vec *column = panel + (turn - begin) * GATES * nv;
             for (size_t u = units; u-- > 0;)
                 UNROLL for (size_t n = 0; n < nv; n++) {
                     const size_t j = u * nv + n;
+                    const vec cell_prev = turn ? (step - units * nv)[j].cell : splat(0);
+                    const vec d_h = d_out ? d_hx[j] + d_out[t * width * nv + j] : d_hx[j];
                     vec gates[GATES];
-                    lstm_cell_backward(step + j, d_out ? d_hx[j] + d_out[t * width * nv + j] : d_hx[j], d_cell + j, gates);
+                    lstm_cell_backward(step + j, cell_prev, d_h, d_cell + j, gates);
                     UNROLL for (size_t g = 0; g < GATES; g++)
-                        d_z[(u * GATES + g) * nv + n] = panel[u * panel_stride + ((turn - begin) * nv + n) * GATES + g] = gates[g];
+                        d_z[(u * GATES + g) * nv + n] = column[u * panel_stride + n * GATES + g] = gates[g];
                 }
-            input_gradient(nv, &plan, weights + block, d_z, turn ? 0 : units, units + (layer ? plan.inputs : 0), d_hx);
-            if (layer) {
-                vec *to = d_in + t * plan.inputs * nv;
-                for (size_t j = 0; j < plan.inputs * nv; j++) to[j] = d ? to[j] + d_hx[units * nv + j] : d_hx[units * nv + j];
-            }
+            const upcoming next = {(const vec *)(step - (turn < 2 ? turn : 2) * units * nv),
+                                   turn > begin ? column - GATES * nv : column, panel_stride};
+            input_gradient(nv, &plan, weights + block, d_z, turn ? 0 : units, units + (layer ? plan.inputs : 0), d_hx, next);
+            if (!layer) continue;
+            vec *d_x = d_in + t * plan.inputs * nv;
+            for (size_t j = 0; j < plan.inputs * nv; j++) d_x[j] = d ? d_x[j] + d_hx[units * nv + j] : d_hx[units * nv + j];
         }
         const size_t first = begin ? begin : 1; /* h is zero before the first turn */
         const vec *h_prev = sequences + (plan.out + d * units) * nv + dn_step_at(net, d, first - 1) * out_stride;
         const vec *x = sequences + plan.in * nv + dn_step_at(net, d, begin) * in_stride;
-        for (size_t part = 0; part < 2; part++) /* the rows of h, then those of x and the bias */
-            weight_gradient(nv, &plan, part ? plan.inputs + 1 : units, part ? x : h_prev,
-                            onward * (ptrdiff_t)(part ? in_stride : out_stride),
-                            panel + (part ? 0 : first - begin) * GATES * nv, panel_stride, part ? steps : end - first,
-                            gradient + block + part * units * GATES);
+        weight_gradient(nv, &plan, units, h_prev, onward * (ptrdiff_t)out_stride, panel + (first - begin) * GATES * nv,
+                        panel_stride, end - first, gradient + block);
+        weight_gradient(nv, &plan, plan.inputs + 1, x, onward * (ptrdiff_t)in_stride, panel, panel_stride, steps,
+                        gradient + block + units * GATES);
         end = begin;
     }
 }

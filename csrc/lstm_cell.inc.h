@@ -1,22 +1,26 @@
-/* The LSTM cell, [LC] Eqs. (2)-(7). Reference: reference.lstm.lstm_step. Lanes are independent. */
+/* The LSTM cell, [LC] Eqs. (2)-(7). Reference: reference.lstm.lstm_step. Lanes are independent.
+ *
+ * It comes in two halves so that a loop over many cells overlaps their long chains of dependent operations.
+ */
 
 enum { FORGET, INPUT, CANDIDATE, OUTPUT, GATES };
 
-/* What a step computes, and all that its derivative needs. */
+/* What a step computes, which is all that its derivative needs. */
 typedef struct {
-    vec f, i, c, o, cell_prev, tanh_cell;
+    vec gate[GATES], cell, tanh_cell;
 } cell_step;
 
-/* From the four pre-activations z = W [h, x] + b, advance `cell` and return h. */
-DN_INLINE vec lstm_cell(vec z_f, vec z_i, vec z_c, vec z_o, vec *cell, cell_step *step) {
-    const vec f = sigmoid(z_f);            /* (2) */
-    const vec i = sigmoid(z_i);            /* (3) */
-    const vec c = vtanh(z_c);              /* (4) */
-    const vec cell_prev = *cell;
-    const vec next = muladd(f, cell_prev, i * c); /* (5) */
-    const vec o = sigmoid(z_o);            /* (6) */
-    const vec tanh_cell = vtanh(next);
-    *cell = next;
-    if (step) *step = (cell_step){f, i, c, o, cell_prev, tanh_cell};
-    return o * tanh_cell;                  /* (7) */
+/* Replace the pre-activations z = W [h, x] + b in `gate` by the gates' values. */
+DN_INLINE void lstm_gates(cell_step *s) {
+    s->gate[FORGET] = sigmoid(s->gate[FORGET]);     /* (2) */
+    s->gate[INPUT] = sigmoid(s->gate[INPUT]);       /* (3) */
+    s->gate[CANDIDATE] = vtanh(s->gate[CANDIDATE]); /* (4) */
+    s->gate[OUTPUT] = sigmoid(s->gate[OUTPUT]);     /* (6) */
+}
+
+/* Advance the cell state, and return h. */
+DN_INLINE vec lstm_state(cell_step *s, vec cell_prev) {
+    s->cell = muladd(s->gate[FORGET], cell_prev, s->gate[INPUT] * s->gate[CANDIDATE]); /* (5) */
+    s->tanh_cell = vtanh(s->cell);
+    return s->gate[OUTPUT] * s->tanh_cell; /* (7) */
 }

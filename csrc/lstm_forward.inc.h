@@ -7,16 +7,16 @@
 
 #define TILE_VECTORS 2
 #define TILE_WINDOWS (TILE_VECTORS * LANES)
+#define STEP_VECTORS (sizeof(cell_step) / sizeof(vec))
 #define FORWARD_UNITS (REGISTERS == 32 ? 3 : 1) /* units whose four gates accumulate in registers together */
 
 /* Call a kernel with `nv` as a constant. */
 #define WITH_FIXED_NV(kernel, nv, ...) ((nv) == 1 ? kernel(1, __VA_ARGS__) : kernel(2, __VA_ARGS__))
 
-#if defined(__GNUC__)
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
+/* A training tile's history outgrows the caches, so ask for it while a product keeps the processor busy. */
+DN_INLINE void prefetch(const void *address, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += 64) dn_prefetch((const char *)address + offset);
+}
 
 /* One layer's place in the weights and in a tile's scratch. A sequence is (step, value, nv), and each step ends
  * in a row of ones, which gives the bias its gradient. */
@@ -43,9 +43,9 @@ static layer_plan plan_layer(const dn_network *net, size_t layer) {
     return plan;
 }
 
-/* Vectors of scratch for forward_tile: the sequences, the outputs and one direction's cells. */
+/* Vectors of scratch for forward_tile: the sequences, the outputs and one step of one direction. */
 static size_t forward_scratch(const dn_network *net) {
-    return TILE_VECTORS * (plan_layer(net, net->layers).out + net->outputs + dn_most_units(net));
+    return TILE_VECTORS * (plan_layer(net, net->layers).out + net->outputs + dn_most_units(net) * STEP_VECTORS);
 }
 
 /* sum[unit][gate][:] += W[unit][k][gate] * v[k][:], over `depth` rows k. */
@@ -59,9 +59,9 @@ DN_INLINE void add_rows(size_t nv, size_t count, const real *W, size_t unit_stri
             }
 }
 
-/* z = W [h, x] + b for `count` units. `h_prev` is NULL at the first step, where it is zero. */
-DN_INLINE void preactivate(size_t nv, size_t count, const layer_plan *plan, const real *W, const vec *h_prev,
-                           const vec *x, vec *z) {
+/* z = W [h, x] + b for `count` units, into their steps' gates. `h_prev` is NULL at the first step, where h is zero. */
+DN_INLINE void preactivate_block(size_t nv, size_t count, const layer_plan *plan, const real *W, const vec *h_prev,
+                                 const vec *x, cell_step *steps) {
     const size_t bias = (plan->units + plan->inputs) * GATES, stride = bias + GATES;
     vec sum[FORWARD_UNITS][GATES][TILE_VECTORS];
     UNROLL for (size_t u = 0; u < count; u++)
@@ -71,24 +71,27 @@ DN_INLINE void preactivate(size_t nv, size_t count, const layer_plan *plan, cons
     add_rows(nv, count, W, stride, h_prev, h_prev ? plan->units : 0, sum);
     UNROLL for (size_t u = 0; u < count; u++)
         UNROLL for (size_t n = 0; n < nv; n++)
-            UNROLL for (size_t g = 0; g < GATES; g++) z[(u * nv + n) * GATES + g] = sum[u][g][n];
+            UNROLL for (size_t g = 0; g < GATES; g++) steps[u * nv + n].gate[g] = sum[u][g][n];
 }
 
-/* One step of one direction. `history` is NULL when no gradient will follow. */
-DN_INLINE void forward_step(size_t nv, const layer_plan *plan, const real *W, const vec *h_prev, const vec *x,
-                            vec *cell, vec *h, cell_step *history) {
+DN_OWN_FUNCTION void preactivate(size_t nv, size_t count, const layer_plan *plan, const real *W, const vec *h_prev,
+                                 const vec *x, cell_step *steps) {
+    UNROLL for (size_t fixed = 1; fixed <= FORWARD_UNITS; fixed++)
+        if (count == fixed) WITH_FIXED_NV(preactivate_block, nv, fixed, plan, W, h_prev, x, steps);
+}
+
+/* One step of one direction. `before` holds the last step, and may be `steps` itself; at first it is NULL. */
+static void forward_step(size_t nv, const layer_plan *plan, const real *W, const vec *h_prev, const vec *x,
+                         const cell_step *before, cell_step *steps, vec *h) {
     const size_t stride = (plan->units + plan->inputs + 1) * GATES;
     for (size_t u = 0; u < plan->units; u += FORWARD_UNITS) {
         const size_t count = plan->units - u < FORWARD_UNITS ? plan->units - u : FORWARD_UNITS;
-        vec z[FORWARD_UNITS * TILE_VECTORS * GATES];
-        UNROLL for (size_t fixed = 1; fixed <= FORWARD_UNITS; fixed++)
-            if (count == fixed) preactivate(nv, fixed, plan, W + u * stride, h_prev, x, z);
-        for (size_t j = 0, at = u * nv; j < count * nv; j++, at++) {
-            const vec *gate = z + j * GATES;
-            h[at] = lstm_cell(gate[FORGET], gate[INPUT], gate[CANDIDATE], gate[OUTPUT], cell + at,
-                              history ? history + at : NULL);
-        }
+        if (before != steps) prefetch(steps + u * nv, count * nv * sizeof *steps);
+        prefetch(h + u * nv, count * nv * sizeof *h);
+        preactivate(nv, count, plan, W + u * stride, h_prev, x, steps + u * nv);
     }
+    for (size_t j = 0; j < plan->units * nv; j++) lstm_gates(steps + j);
+    for (size_t j = 0; j < plan->units * nv; j++) h[j] = lstm_state(steps + j, before ? before[j].cell : splat(0));
 }
 
 /* Copy `count` windows into the lanes of the input sequence; spare lanes repeat the first window. */
@@ -113,21 +116,23 @@ DN_INLINE size_t final_state(const dn_network *net, const layer_plan *head, size
 static vec *forward_tile(const dn_network *net, size_t nv, const real *weights, const real *rows,
                          const int64_t *starts, size_t count, vec *scratch, cell_step *history) {
     const layer_plan head = plan_layer(net, net->layers);
-    vec *output = scratch + head.out * nv, *cell = output + net->outputs * nv;
+    vec *output = scratch + head.out * nv;
+    cell_step *only_step = (cell_step *)(output + net->outputs * nv);
     gather_windows(net, nv, rows, starts, count, scratch);
     for (size_t layer = 0; layer < net->layers; layer++) {
         const layer_plan plan = plan_layer(net, layer);
         const size_t in_stride = (plan.inputs + 1) * nv, out_stride = (net->directions * plan.units + 1) * nv;
         for (size_t d = 0; d < net->directions; d++) {
             const vec *h_prev = NULL;
-            memset(cell, 0, plan.units * nv * sizeof(vec));
+            const cell_step *before = NULL;
             for (size_t turn = 0; turn < net->steps; turn++) {
                 const size_t t = dn_step_at(net, d, turn);
                 vec *x = scratch + plan.in * nv + t * in_stride;
                 vec *h = scratch + (plan.out + d * plan.units) * nv + t * out_stride;
-                cell_step *steps = history ? history + (plan.history + (d * net->steps + turn) * plan.units) * nv : NULL;
+                cell_step *steps = history ? history + (plan.history + (d * net->steps + turn) * plan.units) * nv : only_step;
                 for (size_t n = 0; n < nv; n++) x[plan.inputs * nv + n] = splat(1);
-                WITH_FIXED_NV(forward_step, nv, &plan, weights + plan.weights + d * plan.block, h_prev, x, cell, h, steps);
+                forward_step(nv, &plan, weights + plan.weights + d * plan.block, h_prev, x, before, steps, h);
+                before = steps;
                 h_prev = h;
             }
         }

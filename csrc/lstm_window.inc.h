@@ -7,9 +7,11 @@
 
 #define WINDOW_CHUNK (REGISTERS == 32 ? 6 : 3) /* steps whose inputs are projected together */
 
-/* Reals of scratch for a network whose widest layer has `units`. */
-#define WINDOW_SCRATCH(steps, directions, units) \
-    (2 * (steps) * ((directions) * (units) + LANES) + (WINDOW_CHUNK + 1) * PADDED(GATES * (units)) + 2 * PADDED(units) + LANES)
+#define WINDOW_CACHE_BYTES 32768 /* a first-level cache */
+
+/* Reals of scratch: for one direction's state, and for a whole network whose widest layer has `units`. */
+#define DIRECTION_SCRATCH(units) ((WINDOW_CHUNK + 1) * PADDED(GATES * (units)) + 2 * PADDED(units) + LANES)
+#define WINDOW_SCRATCH(steps, directions, units) ((directions) * (DIRECTION_SCRATCH(units) + 2 * (steps) * (units)))
 
 /* z[r][:width] = from[r][:width] + sum over k of v[r][k] W[k][:width], for `rows` rows; widths are in vectors. */
 DN_INLINE void window_block(size_t rows, size_t width, const real *const *v, size_t depth, const real *W, size_t stride,
@@ -38,55 +40,60 @@ DN_INLINE void window_product(size_t rows, const real *const *v, size_t depth, c
     }
 }
 
-/* One direction of one layer: x has `x_stride` reals a step, and each h goes to its step's row of `out`. */
-static void window_direction(const dn_network *net, size_t layer, size_t direction, const real *W, const real *x,
-                             size_t x_stride, real *out, size_t out_stride, real *scratch) {
+DN_OWN_FUNCTION void project_inputs(const real *const *x, size_t depth, const real *W, size_t stride, real *z) {
+    window_product(WINDOW_CHUNK, x, depth, W, stride, W + depth * stride, z);
+}
+
+DN_OWN_FUNCTION void add_recurrence(const real *h, size_t depth, const real *W, size_t stride, const real *from, real *z) {
+    window_product(1, &h, depth, W, stride, from, z);
+}
+
+/* One step of one direction. x and out are the layer's whole input and output, (steps, values). */
+static void window_step(const dn_network *net, size_t layer, size_t direction, size_t turn, const real *W,
+                        const real *x, real *out, real *state) {
     const size_t units = net->units[layer], inputs = dn_layer_inputs(net, layer), stride = PADDED(GATES * units);
-    real *projected = scratch, *cell = projected + WINDOW_CHUNK * stride, *h = cell + PADDED(units);
-    real *z = h + PADDED(units);
-    const real *h_row = h;
-    memset(cell, 0, (2 * PADDED(units) + stride + LANES) * sizeof(real));
-    for (size_t turn = 0; turn < net->steps; turn++) {
-        if (turn % WINDOW_CHUNK == 0) {
-            const real *rows[WINDOW_CHUNK];
-            for (size_t r = 0; r < WINDOW_CHUNK; r++)
-                rows[r] = x + dn_step_at(net, direction, turn + r < net->steps ? turn + r : turn) * x_stride;
-            window_product(WINDOW_CHUNK, rows, inputs, W + units * stride, stride, W + (units + inputs) * stride,
-                           projected);
-        }
-        window_product(1, &h_row, units, W, stride, projected + turn % WINDOW_CHUNK * stride, z);
-        /* Lanes past the last unit compute on their neighbours' values, and nothing reads them. */
-        for (size_t u = 0; u < units; u += LANES) {
-            vec state = load(cell + u);
-            const vec next = lstm_cell(load(z + FORGET * units + u), load(z + INPUT * units + u),
-                                       load(z + CANDIDATE * units + u), load(z + OUTPUT * units + u), &state, NULL);
-            store(cell + u, state);
-            store(h + u, next);
-            store(out + dn_step_at(net, direction, turn) * out_stride + u, next);
-        }
+    real *projected = state, *cell = projected + WINDOW_CHUNK * stride, *h = cell + PADDED(units), *z = h + PADDED(units);
+    if (turn == 0) memset(cell, 0, (2 * PADDED(units) + stride + LANES) * sizeof(real));
+    if (turn % WINDOW_CHUNK == 0) {
+        const real *rows[WINDOW_CHUNK];
+        for (size_t r = 0; r < WINDOW_CHUNK; r++)
+            rows[r] = x + dn_step_at(net, direction, turn + r < net->steps ? turn + r : turn) * inputs;
+        project_inputs(rows, inputs, W + units * stride, stride, projected);
     }
+    add_recurrence(h, units, W, stride, projected + turn % WINDOW_CHUNK * stride, z);
+    /* Lanes past the last unit compute on their neighbours' values, and nothing reads them. */
+    for (size_t u = 0; u < units; u += LANES) {
+        cell_step step;
+        UNROLL for (size_t g = 0; g < GATES; g++) step.gate[g] = load(z + g * units + u);
+        lstm_gates(&step);
+        store(h + u, lstm_state(&step, load(cell + u)));
+        store(cell + u, step.cell);
+    }
+    memcpy(out + (dn_step_at(net, direction, turn) * net->directions + direction) * units, h, units * sizeof(real));
 }
 
 /* x is (steps, inputs), oldest step first; `output` gets net->outputs values. NaN propagates. Reentrant. */
 static void predict_window(const dn_network *net, const real *W, const real *x, real *output, real *scratch) {
-    const size_t stride = net->directions * dn_most_units(net) + LANES;
-    real *states = scratch + WINDOW_SCRATCH(0, 0, dn_most_units(net));
-    size_t x_stride = net->inputs;
+    const size_t most = dn_most_units(net);
+    real *sequences = scratch + net->directions * DIRECTION_SCRATCH(most);
     for (size_t layer = 0; layer < net->layers; layer++) {
-        const size_t units = net->units[layer];
-        real *out = states + layer % 2 * net->steps * stride;
-        for (size_t d = 0; d < net->directions; d++) {
-            window_direction(net, layer, d, W, x, x_stride, out + d * units, stride, scratch);
-            W += (units + dn_layer_inputs(net, layer) + 1) * PADDED(GATES * units);
-        }
+        const size_t units = net->units[layer], stride = PADDED(GATES * units);
+        const size_t block = (units + dn_layer_inputs(net, layer) + 1) * stride;
+        /* A step waits for the one before, so the directions take turns if both their weights stay in cache. */
+        const size_t burst = 2 * units * stride * sizeof(real) <= WINDOW_CACHE_BYTES ? 1 : net->steps;
+        real *out = sequences + layer % 2 * net->steps * net->directions * most;
+        for (size_t first = 0; first < net->steps; first += burst)
+            for (size_t d = 0; d < net->directions; d++)
+                for (size_t turn = first; turn < first + burst; turn++)
+                    window_step(net, layer, d, turn, W + d * block, x, out, scratch + d * DIRECTION_SCRATCH(most));
+        W += net->directions * block;
         x = out;
-        x_stride = stride;
     }
     const size_t units = net->units[net->layers - 1];
     for (size_t j = 0; j < net->outputs; j++) {
         vec sum = splat(W[net->directions * units * net->outputs + j]);
         for (size_t d = 0; d < net->directions; d++) {
-            const real *last = x + dn_step_at(net, d, net->steps - 1) * stride;
+            const real *last = x + dn_step_at(net, d, net->steps - 1) * net->directions * units;
             for (size_t k = d * units; k < (d + 1) * units; k++)
                 sum = muladd(splat(W[k * net->outputs + j]), splat(last[k]), sum);
         }

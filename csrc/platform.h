@@ -13,6 +13,12 @@
 #include <arm_neon.h>
 #endif
 
+#if defined(__GNUC__)
+#define dn_prefetch(address) __builtin_prefetch(address)
+#else
+#define dn_prefetch(address) ((void)(address))
+#endif
+
 /* Denormal numbers are slow, and vanishing gradients make many. Kernels flush them and restore the mode on exit. */
 typedef uint64_t dn_float_mode;
 

@@ -15,12 +15,15 @@
 
 typedef DN_REAL real;
 
-/* Kernels take their tile sizes as constant arguments; inlining and unrolling then put the tile in registers. */
+/* Kernels take their tile sizes as constant arguments; inlining and unrolling then put the tile in registers.
+ * Each tile gets a function of its own: inside a larger one, GCC keeps constants in registers and spills the tile. */
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define DN_INLINE static inline __attribute__((always_inline))
+#define DN_OWN_FUNCTION static __attribute__((noinline))
 #define UNROLL _Pragma("GCC unroll 32")
 #else
 #define DN_INLINE static inline
+#define DN_OWN_FUNCTION static
 #define UNROLL
 #endif
 

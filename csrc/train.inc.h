@@ -7,7 +7,7 @@
 #define HEARTBEAT_WORK 3e7 /* weights x steps x vectors between heartbeats: tens of milliseconds */
 
 static size_t history_vectors(const dn_network *net) {
-    return TILE_VECTORS * plan_layer(net, net->layers).history * (sizeof(cell_step) / sizeof(vec));
+    return TILE_VECTORS * plan_layer(net, net->layers).history * STEP_VECTORS;
 }
 
 static size_t training_scratch_bytes(const dn_network *net) {

@@ -34,7 +34,7 @@ def as_numbers(values: Any, name: str, dtype: Any = np.float64) -> Array:
 def check_finite(array: Array, name: str) -> Array:
     """Refuse NaN and infinity, naming the first."""
     finite = np.isfinite(array)
-    if not finite.all():
+    if np.count_nonzero(finite) < finite.size:  # on one window this is several times quicker than all()
         place = np.unravel_index(np.argmin(finite), array.shape)
         value = "NaN" if np.isnan(array[place]) else f"infinity, or too large for {array.dtype}"
         raise InputError(

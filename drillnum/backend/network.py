@@ -16,8 +16,8 @@ from drillnum.reference.network import Architecture, forward
 if TYPE_CHECKING:
     from drillnum.backend._kernels import Table
 
-# Multiply-adds per lane in one piece of a prediction: a few milliseconds, so threads share evenly and Ctrl-C is heard.
-_PIECE_WORK = 10_000_000
+# Multiply-adds per window of a tile in one piece of a prediction: small, so that threads share evenly and Ctrl-C is heard.
+_PIECE_WORK = 2_000_000
 
 
 class Predictor:
@@ -30,8 +30,8 @@ class Predictor:
 
     def predict(self, windows: Windows, threads: int) -> Array:
         """Return (windows, outputs). Pieces do not depend on `threads`, so neither does the result."""
-        out = np.empty((len(windows), self._shape.outputs), self._weights.dtype)
-        piece = self._tile * max(1, _PIECE_WORK // (2 * self._size * windows.steps))
+        out = np.empty((len(windows.starts), self._shape.outputs), self._weights.dtype)
+        piece = self._tile * max(1, _PIECE_WORK // (self._size * windows.steps))
         if len(out) > piece:
             parts = [slice(first, first + piece) for first in range(0, len(out), piece)]
             run_parallel(lambda part: self._fill(windows[part], out[part]), parts, threads)

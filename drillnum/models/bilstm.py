@@ -170,7 +170,7 @@ class BiLSTMRegressor(Regressor):
         return output[:, 0] if self.quantiles_ is None else output
 
     def to_torch_state(self) -> dict[str, Array]:
-        """Return the weights for modules `lstm0`, `lstm1`, ... (one-layer torch.nn.LSTM) and `head` (torch.nn.Linear)."""
+        """Return the state of modules `lstm0`, `lstm1`, ... (one-layer torch.nn.LSTM) and `head` (torch.nn.Linear)."""
         self._check_fitted()
         shape, state = self.architecture_, {}
         for depth, layer in enumerate(shape.layers(self.weights_)):
