@@ -23,6 +23,7 @@ class Log:
     channels: dict[str, Array]
     clock: Clock = "elapsed"
     simulated: bool = False
+    notes: tuple[str, ...] = ()  # what its reader left out or repaired
 
     def __len__(self) -> int:
         return len(self.time)
@@ -48,6 +49,7 @@ class MudChecks:
     time: Array
     line: Array
     simulated: bool = False
+    notes: tuple[str, ...] = ()  # what its reader left out or repaired
 
     def __len__(self) -> int:
         return len(self.line)

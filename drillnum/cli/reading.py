@@ -1,0 +1,89 @@
+"""The reader options that every command shares, and reading with the notes printed."""
+
+import argparse
+import sys
+from collections.abc import Collection
+from typing import Any
+
+from drillnum import io
+from drillnum._base.records import Log, MudChecks
+from drillnum.cli.console import notice
+from drillnum.io.channels import MUD_PROPERTIES
+from drillnum.io.options import CHOICES, ReaderArguments
+
+_MOST_NOTES = 15
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip():
+        raise argparse.ArgumentTypeError(f"{text!r} must be a channel, '=' and a value, as in pit_volume=...")
+    return name.strip(), value.strip()
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",") if part.strip()]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} must be numbers separated by commas") from None
+
+
+def add_reader_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say what a file leaves open."""
+    add = parser.add_argument_group("reading files (`drillnum inspect FILE` shows what is needed)").add_argument
+    pairs: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
+    add("--map", metavar="CHANNEL=COLUMN", help="the column of a channel, time, date or well; empty for none", **pairs)
+    add("--unit", metavar="CHANNEL=UNIT", help="a channel's unit, where the file states none", **pairs)
+    add("--date-order", choices=CHOICES["date_order"], help="for dates like 01/02/2026")
+    add("--decimal", choices=CHOICES["decimal"], help="the decimal mark, for numbers like 1,234")
+    add("--encoding", help="text encoding, such as cp1252, gb18030 or utf-16 (default: UTF-8)")
+    add("--sheet", help="the sheet of a workbook")
+    add("--wits-units", choices=CHOICES["wits_units"], help="the unit set of WITS frames")
+    add("--interval", type=float, metavar="SECONDS", help="the time between rows that carry none")
+    add("--nulls", type=_numbers, metavar="A,B", help="numbers that mean no value, as in --nulls=-999.25,-1")
+    add("--profile", metavar="FILE.toml", help="a file that holds these options, for all wells or for each")
+
+
+def reader_arguments(args: argparse.Namespace) -> ReaderArguments:
+    """The parsed options, as keyword arguments for any reader."""
+    return ReaderArguments(
+        columns=dict(args.map),
+        units=dict(args.unit),
+        date_order=args.date_order,
+        decimal=args.decimal,
+        encoding=args.encoding,
+        sheet=args.sheet,
+        wits_units=args.wits_units,
+        interval=args.interval,
+        nulls=args.nulls,
+        profile=args.profile,
+    )
+
+
+def as_source(path: str) -> Any:
+    """A path, or standard input for "-"."""
+    return sys.stdin.buffer if path == "-" else path
+
+
+def print_notes(notes: Collection[str]) -> None:
+    """Tell on standard error what a reader left out or repaired."""
+    for note in list(notes)[:_MOST_NOTES]:
+        notice(note)
+    if len(notes) > _MOST_NOTES:
+        notice(f"... and {len(notes) - _MOST_NOTES} more notes, which `drillnum inspect` lists.")
+
+
+def read_well(
+    path: str, args: argparse.Namespace, channels: Collection[str] | None = None, required: Collection[str] = ()
+) -> Log:
+    """Read a log as `read_log` does, with the command's reader options."""
+    log = io.read_log(as_source(path), channels=channels, required=required, **reader_arguments(args))
+    print_notes(log.notes)
+    return log
+
+
+def read_table(path: str, args: argparse.Namespace, required: Collection[str] = tuple(MUD_PROPERTIES)) -> MudChecks:
+    """Read mud checks as `read_mud_checks` does, with the command's reader options."""
+    checks = io.read_mud_checks(as_source(path), required=required, **reader_arguments(args))
+    print_notes(checks.notes)
+    return checks

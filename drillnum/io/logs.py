@@ -1,0 +1,272 @@
+"""Read a well's time log from any source."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Unpack
+
+import numpy as np
+
+from drillnum._base.errors import RigFileError
+from drillnum._base.records import Log
+from drillnum._base.types import Array
+from drillnum.io.channels import LOG_CHANNELS
+from drillnum.io.headings import name_key
+from drillnum.io.matching import Candidate, no_such_column
+from drillnum.io.merging import Timeline, spread_minutes
+from drillnum.io.options import Options, ReaderArguments, resolve_options
+from drillnum.io.samples import (
+    Request,
+    ValueReader,
+    add_up_pumps,
+    make_request,
+    missing_channel,
+    no_time_column,
+    refuse,
+)
+from drillnum.io.sources import open_tables, source_names
+from drillnum.io.stamps import NO_DATE, Stamps, join_stamps, midnights, settle_order
+from drillnum.io.table import Lines, Table
+from drillnum.io.timing import TimeReader
+
+_MOST_UNTIMED = 0.05  # a larger share of unreadable times is a format that we misjudge
+
+
+@dataclass
+class _Part:
+    """What was read from one table."""
+
+    table: Table
+    candidates: list[Candidate]
+    values: list[list[Array]]  # per candidate, per block
+    lines: Lines
+    stamps: Stamps | None
+    time_columns: list[int]
+    elapsed: bool
+    simulated: bool
+
+
+@dataclass
+class Survey:
+    """All that was understood of a well, and what stands in the way of reading it."""
+
+    options: Options
+    log: Log | None = None
+    formats: list[str] = field(default_factory=list)
+    rows: int = 0
+    headings: list[str] = field(default_factory=list)
+    time_headings: list[str] = field(default_factory=list)
+    date_order: str | None = None
+    used: list[Candidate] = field(default_factory=list)
+    unsettled: list[Candidate] = field(default_factory=list)  # left out for want of a unit
+    passed_over: list[Candidate] = field(default_factory=list)  # empty, or beaten by another
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_log(
+    source: Any,
+    *,
+    channels: Collection[str] | None = None,
+    required: Collection[str] = (),
+    name: str | None = None,
+    **options: Unpack[ReaderArguments],
+) -> Log:
+    """Read one well's log into SI units, one row per instant in ascending time.
+
+    `source` is a file (CSV, workbook, LAS, WITSML or WITS level 0, gzipped or not), a folder of one
+    well's files, an open file, a pandas or polars frame, or a dict of arrays.
+
+    `channels` limits what is read; the default is every channel that drillnum knows. Those that
+    the log lacks are left out, unless they are `required`. Any other name is taken for a column's
+    heading, and that column is read as it stands.
+
+    The options are `columns` and `units` (dicts by channel), `date_order`, `decimal`, `encoding`,
+    `sheet`, `wits_units`, `interval`, `nulls` and `profile`; see docs/files.md. Whatever was left
+    out or repaired is told in the log's `notes`.
+    """
+    names = [name] if name is not None else source_names(source)
+    survey = survey_log(source, resolve_options(names, options), make_request(channels, required))
+    refuse(survey.problems)
+    assert survey.log is not None  # only a problem leaves it unset
+    return survey.log
+
+
+def survey_log(source: Any, options: Options, request: Request) -> Survey:
+    """Read as much as can be read, and collect every problem instead of stopping at the first."""
+    survey = Survey(options)
+    origin = os.fspath(source) if isinstance(source, str | os.PathLike) else options.well
+    tables = open_tables(source, options, survey.notes, request.extras(options))
+    parts = [_read_table(table, request, survey) for table in tables]
+    survey.formats = list(dict.fromkeys(part.table.format for part in parts))
+    survey.rows = sum(len(part.lines) for part in parts)
+    survey.headings = list(dict.fromkeys(h for part in parts for h in part.table.headings))
+    wells = {name_key(part.table.well): part.table.well for part in parts if part.table.well}
+    if len(wells) > 1:
+        survey.problems.append(
+            f"{origin}: these are logs of different wells ({', '.join(wells.values())}). "
+            "Give each well a file or folder of its own."
+        )
+    chosen = _choose_columns(parts, request, survey, origin)
+    try:
+        timed = _times(parts, survey, origin)
+    except RigFileError as error:
+        survey.problems.append(str(error))
+        timed = None
+    if timed:
+        survey.log = _merge(parts, chosen, *timed, request, survey)
+    return survey
+
+
+def _read_table(table: Table, request: Request, survey: Survey) -> _Part:
+    table.require_rows()
+    options = survey.options
+    reader = ValueReader(table, options, request)
+    times = None
+    try:
+        times = TimeReader(table, options, reader.numbers)
+        if not times.indices and options.interval is None:
+            raise RigFileError(no_time_column(table))
+    except RigFileError as error:
+        times = None
+        if not survey.problems:  # the other files of a folder would say the same
+            survey.problems.append(str(error))
+    values: list[list[Array]] = [[] for _ in reader.candidates]
+    lines, stamps, untimed_rows = [], [], 0
+    for block in table.blocks:
+        keep = np.ones(len(block.lines), bool)
+        if times:
+            read = times.read(block)
+            keep = np.isfinite(read.seconds) & ((read.dates > 0) | times.elapsed)
+            if not keep.all():
+                untimed_rows += reader.tally_untimed(block, ~keep, times.indices)
+                block = block.select(keep)
+            stamps.append(Stamps(*(array[keep] for array in read)))
+        lines.append(block.lines)
+        for kept, column in zip(values, reader.read(block), strict=True):
+            kept.append(column)
+    part = _Part(
+        table,
+        reader.candidates,
+        values,
+        np.concatenate(lines),
+        join_stamps(stamps) if times else None,
+        times.indices if times else [],
+        bool(times and times.elapsed),
+        reader.simulated,
+    )
+    if table.format != "WITS" and untimed_rows > max(3, _MOST_UNTIMED * len(part.lines)):
+        summary = f"{table.origin}: too many rows have no time that can be read. Write times like"
+        survey.problems.append("\n  ".join([f"{summary} 2026-03-14 09:15:20.", *table.tally.take()]))
+    table.sample = []
+    return part
+
+
+def _choose_columns(parts: list[_Part], request: Request, survey: Survey, origin: str) -> list[dict[str, list[Array]]]:
+    """For each table, the values of the best column for each channel. An empty column loses."""
+    options = survey.options
+    filled = {
+        (candidate.name, candidate.heading)
+        for part in parts
+        for candidate, blocks in zip(part.candidates, part.values, strict=True)
+        if any(not np.isnan(block).all() for block in blocks)
+    }
+    chosen: list[dict[str, list[Array]]] = []
+    listed: set[tuple[str, str, str]] = set()
+    for part in parts:
+        chosen.append({})
+        settled: set[str] = set()
+        for candidate, blocks in zip(part.candidates, part.values, strict=True):
+            group = survey.passed_over
+            if (candidate.name, candidate.heading) in filled and candidate.name not in settled:
+                settled.add(candidate.name)
+                group = survey.unsettled if candidate.problem else survey.used
+                if not candidate.problem:
+                    chosen[-1][candidate.name] = blocks
+            if (key := (candidate.name, candidate.heading, candidate.unit)) not in listed:
+                listed.add(key)
+                group.append(candidate)
+        part.values = []
+
+    found = {candidate.name for candidate in survey.used + survey.unsettled}
+    found |= {"pump_rate"} if any(name.startswith("pump_rate_") for name in found) else set()
+    seen = survey.used + survey.unsettled + survey.passed_over
+    for name, column in options.columns.items():
+        landed = (name, "flow_out_percent") if name == "flow_out" else (name,)
+        wanted = all(map(request.wants, landed)) and name in (*LOG_CHANNELS, *request.extras(options))
+        if column and wanted and not any(c.mapped and c.name in landed for c in seen):
+            survey.problems.append(no_such_column(parts[0].table, name, options))
+    for name in request.required:
+        empty = [c.heading for c in survey.passed_over if c.name == name]
+        if name not in found and empty and parts[0].table.format != "WITS":
+            survey.problems.append(
+                f"{origin}: column {empty[0]!r} ({name}) holds no numbers. Name another with --map {name}=COLUMN."
+            )
+        elif name not in found and (empty or not options.columns.get(name)):
+            survey.problems.append(missing_channel(origin, name, parts[0].table.list_columns()))
+    if survey.problems or not survey.used or any(map(request.stops_for, survey.unsettled)):
+        survey.problems += [f"{origin}: {candidate.problem}" for candidate in survey.unsettled]
+    elif survey.unsettled:
+        left_out = ", ".join(f"{c.name} ({c.heading!r})" for c in survey.unsettled)
+        survey.notes.append(
+            f"{origin}: left out for a missing or unknown unit: {left_out}. `drillnum inspect` shows how to state them."
+        )
+    if not survey.problems and not survey.used and not survey.passed_over:
+        survey.problems.append(
+            f"{origin}: no column holds a channel that is asked for. Name them with "
+            f"--map CHANNEL=COLUMN. The columns are {parts[0].table.list_columns()}."
+        )
+    survey.notes += [f"{origin}: {c.remark}" for c in survey.used if c.remark]
+    return chosen
+
+
+def _times(parts: list[_Part], survey: Survey, origin: str) -> tuple[list[Array], str] | None:
+    """The time of every row of each table, and the kind of clock."""
+    stamps = [part.stamps for part in parts if part.stamps is not None]
+    if len(stamps) < len(parts):
+        return None
+    survey.time_headings = [parts[0].table.headings[index] for index in parts[0].time_columns]
+    joined = stamps[0] if len(stamps) == 1 else join_stamps(stamps)
+    if any(part.elapsed for part in parts):
+        if not all(part.elapsed for part in parts):
+            raise RigFileError(f"{origin}: some files have dates and some do not. Separate them.")
+        if len({part.table.origin for part in parts}) > 1 and not survey.time_headings:
+            raise RigFileError(f"{origin}: files that tell no time cannot be merged. Name one.")
+        return [part.seconds for part in stamps], "elapsed"
+    if joined.zoned.any() and not joined.zoned[joined.dates != NO_DATE].all():
+        raise RigFileError(
+            f"{origin}: some times state a zone and some do not, so their order is unknown. "
+            "Give all of them a zone, or none."
+        )
+    survey.date_order = settle_order(joined, survey.options.date_order, origin)
+    times = [midnights(part.dates, survey.date_order or "mdy") + part.seconds for part in stamps]
+    return times, "utc" if joined.zoned.any() else "local"
+
+
+def _merge(
+    parts: list[_Part],
+    chosen: list[dict[str, list[Array]]],
+    times: list[Array],
+    clock: str,
+    request: Request,
+    survey: Survey,
+) -> Log | None:
+    for part, time in zip(parts, times, strict=True):
+        tally = part.table.tally
+        tally.add("left out for a date that does not exist", part.lines[np.isnan(time)])
+        if clock != "elapsed":
+            tally.add("spread over the minute that they share", part.lines[spread_minutes(time)])
+    timeline = Timeline(times)
+    survey.notes += [note for part in parts for note in part.table.tally.take()]
+    if not len(timeline.time):
+        survey.problems.append("\n  ".join([f"{survey.options.well}: no row has a time.", *survey.notes]))
+        return None
+    found = dict.fromkeys(name for columns in chosen for name in columns)
+    channels = {name: timeline.merge([c.pop(name, None) for c in chosen]) for name in found}
+    add_up_pumps(channels, request)
+    survey.notes += timeline.describe(
+        [part.table for part in parts], [part.lines for part in parts], survey.options.well
+    )
+    ordered = {name: channels[name] for name in [*LOG_CHANNELS, *channels] if name in channels}
+    simulated = any(part.simulated for part in parts)
+    return Log(survey.options.well, timeline.time, ordered, clock, simulated, tuple(survey.notes))

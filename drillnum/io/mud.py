@@ -1,0 +1,263 @@
+"""Read mud checks, from a tidy table or from a sheet as an engineer typed it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drillnum._base.errors import RigFileError
+from drillnum._base.records import MudChecks
+from drillnum._base.types import Array
+from drillnum.io.channels import MUD_PROPERTIES
+from drillnum.io.grid import is_filler
+from drillnum.io.headings import find_column, name_key
+from drillnum.io.matching import (
+    Candidate,
+    extra_names,
+    find_candidates,
+    label_columns,
+    no_such_column,
+)
+from drillnum.io.numbers import NumberReader, is_blank, mostly_numbers
+from drillnum.io.options import Options, ReaderArguments, resolve_options
+from drillnum.io.samples import is_simulated, missing_channel, refuse
+from drillnum.io.sources import open_tables, source_names
+from drillnum.io.stamps import DAY, UNREADABLE, cell_text, midnights, settle_order
+from drillnum.io.table import Block, Table, Tally, join_blocks
+from drillnum.io.timing import TimeReader
+
+# What a liquid mud can measure; anything else is a typing slip or a wrong unit.
+_POSSIBLE = {
+    "density": (500.0, 3600.0, "a density outside 500-3600 kg/m3 (4.2-30 ppg)"),
+    "funnel_viscosity": (25.5, np.inf, "a funnel time under 25.5 s/qt, faster than water"),
+    "filtrate": (0.0, np.inf, "a negative filtrate"),
+}
+_SUMMARY_WORDS = frozenset(
+    {"total", "totals", "grandtotal", "subtotal", "sum", "average", "avg", "mean", "min", "max",
+     "minimum", "maximum", "合计", "平均"}
+)  # fmt: skip
+_FAR_DAYS = 90
+
+
+@dataclass
+class MudSurvey:
+    """All that was understood of a mud table, and what stands in the way of reading it."""
+
+    options: Options
+    checks: MudChecks | None = None
+    format: str = ""
+    rows: int = 0
+    headings: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # heading -> "well" or "time"
+    date_order: str | None = None
+    used: list[Candidate] = field(default_factory=list)
+    unsettled: list[Candidate] = field(default_factory=list)
+    passed_over: list[Candidate] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_mud_checks(
+    source: Any,
+    *,
+    required: Collection[str] = tuple(MUD_PROPERTIES),
+    name: str | None = None,
+    **options: Unpack[ReaderArguments],
+) -> MudChecks:
+    """Read a table of mud checks, in table order.
+
+    `source` is a CSV file, a workbook, an open file, a pandas or polars frame, or a dict of arrays.
+    A well or date that is given once holds for the rows below it.
+
+    Rows that lack one of the `required` columns, or hold an impossible value, are left out and
+    listed in `notes`. Pass `required=("density", "funnel_viscosity")` for checks whose filtrate is
+    to be predicted. Every further numeric column is kept under its heading, and can be required
+    too. The options are those of `read_log`; `columns={"well": ...}` names the grouping column.
+    """
+    names = [name] if name is not None else source_names(source)
+    required = [required] if isinstance(required, str) else required
+    survey = survey_mud(source, resolve_options(names, options), required)
+    refuse(survey.problems)
+    assert survey.checks is not None  # only a problem leaves it unset
+    return survey.checks
+
+
+def survey_mud(source: Any, options: Options, required: Collection[str]) -> MudSurvey:
+    """Read as much as can be read, and collect every problem instead of stopping at the first."""
+    survey = MudSurvey(options)
+    tables = open_tables(source, options, survey.notes)
+    table = next(tables)
+    table.require_rows()
+    block = join_blocks(list(table.blocks))
+    if next(tables, None):
+        raise RigFileError(f"{options.well}: mud checks are read from one table. Name one file.")
+    block = _without_filler(table, block, options)
+    table.sample = [block.column(index) for index in range(len(table.columns))]
+    table.require_rows()
+    survey.format, survey.headings, survey.rows = table.format, table.headings, len(block.lines)
+
+    numbers = NumberReader(table, options)
+    wells, well_starts = _wells(table, block, survey)
+    try:
+        time = _times(table, block, numbers, wells, well_starts, survey)
+    except RigFileError as error:
+        survey.problems.append(str(error))
+        time = np.full(len(block.lines), np.nan)
+    columns = _columns(table, block, numbers, required, survey)
+    if any(name not in columns for name in required):
+        return survey
+    keep = _usable_rows(table.tally, block, columns, required, survey)
+    survey.notes += table.tally.take()
+    if not keep.any():
+        summary = f"{table.origin}: no row is a usable check. Are the columns and units right?"
+        survey.problems.append("\n  ".join([summary, *survey.notes]))
+        return survey
+    for name in MUD_PROPERTIES:
+        columns.setdefault(name, np.full(len(keep), np.nan))
+    survey.checks = MudChecks(
+        options.well,
+        {name: columns[name][keep] for name in dict.fromkeys([*MUD_PROPERTIES, *columns])},
+        wells[keep],
+        time[keep],
+        block.lines[keep],
+        is_simulated(table, options),
+        tuple(survey.notes),
+    )
+    return survey
+
+
+def _without_filler(table: Table, block: Block, options: Options) -> Block:
+    """Drop empty rows, repeated headings and rows of totals."""
+    columns = [block.column(index) for index in range(len(table.columns))]
+    wordy, summaries = [], []
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        texts = [text for text in map(cell_text, cells) if text.strip()]
+        if texts and name_key(texts[0]) in _SUMMARY_WORDS:
+            summaries.append(row)
+        elif not any(text.lstrip()[0].isdigit() for text in texts):
+            wordy.append(row)
+    keep = np.ones(len(block.lines), bool)
+    keep[wordy] = np.logical_not(is_filler(table, block, wordy, options))
+    keep[summaries] = False
+    table.tally.add("left out as a total or average", block.lines[summaries])
+    return block.select(keep)
+
+
+def _wells(table: Table, block: Block, survey: MudSurvey) -> tuple[NDArray[np.str_], list[int]]:
+    """Each row's well, and the rows at which the well changes."""
+    names, starts = [survey.options.well], []
+    for index in label_columns(table, "well", survey.options)[:1]:
+        survey.labels[table.headings[index]] = "well"
+        spellings: dict[str, str] = {}
+        for row, cell in enumerate(block.column(index)):
+            name = re.sub(r" ?- ?", "-", " ".join(cell_text(cell).split()))[:200]
+            name = name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name
+            name = names[-1] if is_blank(cell) else spellings.setdefault(name.casefold(), name)
+            if name != names[-1]:
+                starts.append(row)
+            names.append(name)
+    return np.array(names[1:] or names * len(block.lines)), starts
+
+
+def _times(
+    table: Table,
+    block: Block,
+    numbers: NumberReader,
+    wells: NDArray[np.str_],
+    well_starts: list[int],
+    survey: MudSurvey,
+) -> Array:
+    """Epoch seconds of each check; NaN where it has no date."""
+    reader = TimeReader(table, survey.options, numbers, dated=True)
+    survey.labels |= {table.headings[index]: "time" for index in reader.indices}
+    if reader.elapsed:
+        return np.full(len(block.lines), np.nan)
+    stamps = reader.read(block)
+    dates = block.column(reader.indices[0])
+    for row in well_starts:  # one well's last date does not hold for the next
+        while row < len(dates) and is_blank(dates[row]):
+            stamps.seconds[row] = np.nan
+            row += 1
+    survey.date_order = settle_order(stamps, survey.options.date_order, table.origin)
+    days = midnights(stamps.dates, survey.date_order or "mdy")
+    unread = (stamps.dates == UNREADABLE) | ((stamps.dates > 0) & np.isnan(days))
+    table.tally.add("with a date that cannot be read, kept undated", block.lines[unread])
+    time: Array = days + stamps.seconds
+    far = np.zeros(len(time), bool)
+    for well in np.unique(wells):
+        rows = np.flatnonzero((wells == well) & np.isfinite(time))
+        if len(rows):
+            low, middle, high = np.percentile(time[rows], [25, 50, 75])
+            far[rows] = np.abs(time[rows] - middle) > _FAR_DAYS * DAY + 3 * (high - low)
+    table.tally.add("dated far from the well's other checks, kept as typed", block.lines[far])
+    return time
+
+
+def _columns(
+    table: Table, block: Block, numbers: NumberReader, required: Collection[str], survey: MudSurvey
+) -> dict[str, Array]:
+    options = survey.options
+    extras = extra_names("mud", options, required)
+    columns: dict[str, Array] = {}
+    for candidate in find_candidates(table, "mud", options, extras):
+        if candidate.name in (c.name for c in survey.used + survey.unsettled):
+            survey.passed_over.append(candidate)
+        elif candidate.problem:
+            survey.unsettled.append(candidate)
+        else:
+            survey.used.append(candidate)
+            values = numbers.read(block, [candidate.index])[candidate.index]
+            columns[candidate.name] = candidate.convert(values)
+    survey.notes += [f"{table.origin}: {c.remark}" for c in survey.used if c.remark]
+    for candidate in survey.unsettled:
+        stops = candidate.name in required or candidate.mapped
+        (survey.problems if stops else survey.notes).append(f"{table.origin}: {candidate.problem}")
+    found = [candidate.name for candidate in survey.used + survey.unsettled]
+    taken = {candidate.index for candidate in survey.used + survey.unsettled}
+    two_faced = find_column(table.headings, "FV")
+    for name in dict.fromkeys([*MUD_PROPERTIES, *extras]):
+        if name in found:
+            continue
+        if options.columns.get(name):
+            survey.problems.append(no_such_column(table, name, options))
+        elif name in ("funnel_viscosity", "filtrate") and two_faced not in (None, *taken):
+            (survey.problems if name in required else survey.notes).append(
+                f"{table.origin}: no column is known to hold {name}; 'FV' may mean funnel "
+                f"viscosity or filtration volume. If it is this one, pass --map {name}=FV."
+            )
+        elif name in required:
+            survey.problems.append(missing_channel(table.origin, name, table.list_columns()))
+
+    taken |= set(label_columns(table, "simulated", options))
+    tally, table.tally = table.tally, Tally(table.origin)  # TRACE in an unused column is no news
+    for index, heading in enumerate(table.headings):
+        is_free = index not in taken and heading not in (*survey.labels, *columns, *MUD_PROPERTIES)
+        if is_free and mostly_numbers(table.sample[index][:2000]):
+            try:
+                columns[heading] = numbers.read(block, [index])[index]
+            except RigFileError as error:
+                survey.notes.append(str(error))
+    table.tally = tally
+    return columns
+
+
+def _usable_rows(
+    tally: Tally, block: Block, columns: dict[str, Array], required: Collection[str], survey: MudSurvey
+) -> NDArray[np.bool_]:
+    keep = np.ones(len(block.lines), bool)
+    for candidate in survey.used:
+        name, values = candidate.name, columns[candidate.name]
+        low, high, fault = _POSSIBLE.get(name, (-np.inf, np.inf, ""))
+        wrong = keep & ((values < low) | (values > high))
+        example = cell_text(block.column(candidate.index)[np.argmax(wrong)])
+        if name in required:
+            tally.add(f"left out for {fault}", block.lines[wrong], example)
+            tally.add(f"left out for having no {name}", block.lines[keep & np.isnan(values)])
+            keep &= ~wrong & ~np.isnan(values)
+        else:
+            tally.add(f"with {fault}, taken as null", block.lines[wrong], example)
+            values[wrong] = np.nan
+    return keep
