@@ -16,7 +16,8 @@ from drillnum._base.types import Array
 def as_numbers(values: Any, name: str, dtype: Any = np.float64) -> Array:
     """Return `values` as a C-ordered floating-point array, without a copy where it already is one."""
     if type(values) is np.ndarray and values.dtype == dtype:
-        return np.asarray(values, order="C")
+        flags = values.flags
+        return values if flags.c_contiguous and flags.aligned else values.copy()
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse, and sparse input is not supported. Pass {name}.toarray().")
     if isinstance(values, np.ma.MaskedArray):
@@ -25,7 +26,7 @@ def as_numbers(values: Any, name: str, dtype: Any = np.float64) -> Array:
         array = np.asarray(values)
         if array.dtype.kind != "c":
             with np.errstate(over="ignore"):  # a value too large for the type becomes inf, which is refused later
-                return np.asarray(array, dtype=dtype, order="C")
+                return np.require(array, dtype, "CA")
     except ValueError as error:
         raise InputError(f"{name} must be a rectangular array of numbers: {error}.") from None
     raise InputError(f"Complex data not supported: {name} is complex. Pass its real part.")

@@ -25,6 +25,7 @@ COMMANDS = {
     "filtration predict": "predict filtrate volume with an interval",
     "filtration evaluate": "score filtrate models beside their baselines",
     "export": "write a model as plain C, or as ONNX",
+    "reproduce": "rerun both papers and say which claims hold",
 }
 GROUPS = {
     "simulate": "write simulated data",

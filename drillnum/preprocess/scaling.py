@@ -43,15 +43,17 @@ class MinMaxScaler(Model):
 
     @property
     def gain(self) -> Array:
-        """2 / (max - min), or 0 for a constant column: Eq. (1) is `(x - center) * gain`."""
+        """2 / (max - min), or 0 for a constant column: in C, Eq. (1) is `(x - center) * gain`."""
         half_range = self.high_ / 2 - self.low_ / 2
         size = np.maximum(np.abs(self.low_), np.abs(self.high_))
         varies = half_range > np.maximum(CONSTANT_RANGE * size, np.finfo(np.float64).tiny)
         return np.divide(1.0, half_range, out=np.zeros(np.shape(half_range)), where=varies)
 
     def transform(self, X: Any) -> Array:
-        """Scale along the last axis: 2 (x - min) / (max - min) - 1."""
-        return (self._like_training(X) - self.center) * self.gain  # (1)
+        """Scale along the last axis."""
+        values, varies = self._like_training(X), self.gain > 0
+        span = np.where(varies, self.high_ - self.low_, 1)
+        return (2 * (values - self.low_) / span - 1) * varies  # (1)
 
     def inverse_transform(self, scaled: Any) -> Array:
         """Undo `transform`; a constant column gives back its value."""

@@ -32,7 +32,9 @@ def from_drillnum(model: BiLSTMRegressor) -> Any:
 
     shape = model.architecture_
     network = build(shape.inputs, shape.hidden, shape.directions == 2, shape.outputs)
-    network.load_state_dict({name: torch.from_numpy(value) for name, value in model.to_torch_state().items()}, assign=True)
+    network.load_state_dict(
+        {name: torch.from_numpy(value) for name, value in model.to_torch_state().items()}, assign=True
+    )
     return network
 
 
