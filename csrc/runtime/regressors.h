@@ -9,7 +9,7 @@
 
 #include "runtime.h"
 
-/* [LC] Eq. (1) as (x - center) * gain. Reference: preprocess.scaling.MinMaxScaler. */
+/* [LC] Eq. (1) as (x - center) * gain: the Python model's scaler_.center and input_gain. */
 typedef struct {
     size_t inputs;
     const double *center, *gain; /* (inputs) */

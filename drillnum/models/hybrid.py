@@ -1,10 +1,12 @@
 """Tuning a network's hidden layer with a population optimizer and then its gradient, [FV] Section 3.2."""
 
+import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from drillnum._base.errors import InputError
 from drillnum._base.types import Array
 from drillnum._base.validation import check_choice, check_positive, check_whole
 from drillnum.backend.regressors import in_blocks
@@ -12,7 +14,7 @@ from drillnum.models.scaled import ScaledRegressor
 from drillnum.reference.distinct import DistinctRows
 from drillnum.reference.ridge import best_ridge
 
-RIDGES = np.logspace(-6, 3, 28)  # tried when no ridge is given
+MIN_RIDGE = 1e-6  # less would be lost in the rounding of the normal equations
 SEARCH_ROWS = 2000  # searches see at most this many distinct inputs; the output weights see them all
 
 # Both take members, ridges, rows and leave_one_out, as their namesakes in `reference` do.
@@ -27,6 +29,9 @@ class Tuned(NamedTuple):
 
 class HybridNetwork(ScaledRegressor):
     """A hidden layer that a search may tune, under an output layer solved by ridge regression."""
+
+    # The least that validation may choose. It sees only the inputs at hand, not how far large weights swing elsewhere.
+    _least_ridge: ClassVar[float]
 
     optimizer: str | None
     population: int
@@ -46,8 +51,8 @@ class HybridNetwork(ScaledRegressor):
         check_whole(self.population, "population", low=3)
         check_whole(self.iterations, "iterations", low=0)
         check_whole(self.polish, "polish", low=0)
-        if self.ridge is not None:
-            check_positive(self.ridge, "ridge")
+        if self.ridge is not None and check_positive(self.ridge, "ridge") < MIN_RIDGE:
+            raise InputError(f"ridge is {self.ridge!r}, which rounding would swamp. Give {MIN_RIDGE} or more, or None.")
 
     @property
     def _leave_one_out(self) -> bool:
@@ -55,8 +60,7 @@ class HybridNetwork(ScaledRegressor):
 
     @property
     def _ridges(self) -> Array:
-        # A smaller ridge would be lost in the rounding of the normal equations.
-        return RIDGES if self.ridge is None else np.array([max(self.ridge, RIDGES[0])])
+        return np.geomspace(self._least_ridge, 1e3, 19) if self.ridge is None else np.array([float(self.ridge)])
 
     def _search(
         self, f: Callable[[Array], Array], bounds: Any, iterations: int, rng: "np.random.Generator", **options: Any
@@ -69,10 +73,6 @@ class HybridNetwork(ScaledRegressor):
         result = minimize(f, bounds, self.optimizer, self.population, budget, rng, vectorized=True, **options)
         return Tuned(result.x, np.array(result.history)[::2])
 
-    def _log_ridge_bounds(self, start: float) -> Array:
-        """The training error always asks for less ridge, so only the leave-one-out error may move it."""
-        return np.log(self._ridges[[0, -1]] if self._leave_one_out else [start, start])
-
     def _tune(
         self,
         fitness: Fitness,
@@ -82,14 +82,19 @@ class HybridNetwork(ScaledRegressor):
         ridge: float,
         rows: DistinctRows,
         rng: "np.random.Generator",
+        effort: float = 1.0,
     ) -> Tuned:
-        """Search from the members `starts`, then polish the best. log(ridge) rides along as a last variable."""
-        bounds = np.vstack([bounds, self._log_ridge_bounds(ridge)])
+        """Search from the members `starts`, then polish the best. log(ridge) rides along as a last variable.
+
+        `effort` is the share of `iterations` and `polish` to spend.
+        """
+        # The training error always asks for less ridge, so only the leave-one-out error may move it.
+        bounds = np.vstack([bounds, np.log(self._ridges[[0, -1]] if self._leave_one_out else [ridge, ridge])])
         starts = np.column_stack([starts, np.full(len(starts), np.log(ridge))])
         best, history = self._search(
             lambda members: fitness(members[:, :-1], np.exp(members[:, -1]), rows, self._leave_one_out),
             bounds,
-            self.iterations,
+            int(effort * self.iterations),
             rng,
             initial=np.clip(starts, *bounds.T),
         )
@@ -100,7 +105,7 @@ class HybridNetwork(ScaledRegressor):
                 mse, by_member, by_log_ridge = gradient(member[:-1], np.exp(member[-1]), rows, self._leave_one_out)
                 return mse / history[-1] ** 2, np.append(by_member, by_log_ridge) / history[-1] ** 2
 
-            options = {"maxiter": self.polish}
+            options = {"maxiter": math.ceil(effort * self.polish)}
             best = minimize(
                 relative_error, best, jac=True, method="L-BFGS-B", bounds=Bounds(*bounds.T), options=options
             ).x

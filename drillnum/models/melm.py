@@ -20,8 +20,8 @@ PUBLISHED_HIDDEN = (4, 6, 4)
 MAX_LAYERS, MAX_UNITS = 16, 1000
 # Deviation: the paper does not give the ranges that its structure search covered.
 _SEARCHED_LAYERS, _SEARCHED_UNITS = (1, 4), (2, 12)
+_DRAWN_LIMIT = 4.0  # larger random weights saturate the deeper layers, and leave no slope to follow
 _STRUCTURE_DRAWS = 10  # random weight sets that score one structure: the paper's "ten model runs"
-_START_RIDGE = 1e-3
 
 
 class MELMRegressor(HybridNetwork):
@@ -36,14 +36,15 @@ class MELMRegressor(HybridNetwork):
         structure_iterations: Iterations of the structure search.
         polish: Most L-BFGS steps taken from the weight search's best member; 0 for none.
         criterion: The RMSE that is minimized: "leave-one-out", or the paper's "training".
-        ridge: Penalty on the squared output weights, at least 1e-6. None chooses it by leave-one-out validation.
-        weight_limit: Hidden weights and biases lie within plus or minus this.
+        ridge: Penalty on the squared output weights, at least 1e-6. None chooses it, from 0.1 up, by validation.
+        weight_limit: Hidden weights and biases lie within plus or minus this; they are first drawn within 4.
         n_jobs: Threads that evaluate a population; the result does not depend on it.
 
     Fitted: `hidden_`, `hidden_weights_` (laid out as in `reference.melm`), `weights_`, `intercept_`, `ridge_`, and
     `structure_history_` and `history_`, each search's best RMSE at its start and after each iteration (or empty).
     """
 
+    _least_ridge = 0.1
     _saved = (*SHARED_STATE, "hidden_", "hidden_weights_", "ridge_", "history_", "structure_history_")
     hidden_: tuple[int, ...]
     hidden_weights_: Array
@@ -60,7 +61,7 @@ class MELMRegressor(HybridNetwork):
         polish: int = 60,
         criterion: str = "leave-one-out",
         ridge: float | None = None,
-        weight_limit: float = 4.0,
+        weight_limit: float = 16.0,
         n_jobs: int | None = 1,
         random_state: Any = 0,
     ) -> None:
@@ -81,9 +82,11 @@ class MELMRegressor(HybridNetwork):
         """Return the model of [FV] Table 2 and Section 4.3, but for `changes`.
 
         It has the structure that the paper found; `hidden=None` repeats the 40 iterations that found it.
+
+        Deviation: the paper gives neither a ridge nor a range for the weights.
         """
         model = cls(PUBLISHED_HIDDEN, optimizer, population=50, iterations=100, structure_iterations=40, polish=0)
-        return model.set_params(**{"criterion": "training", "ridge": _START_RIDGE, **changes})
+        return model.set_params(**{"criterion": "training", "ridge": 0.001, "weight_limit": _DRAWN_LIMIT, **changes})
 
     def predict(self, X: Any) -> Array:
         """Return one prediction for each row of X."""
@@ -95,7 +98,7 @@ class MELMRegressor(HybridNetwork):
         limit = check_positive(self.weight_limit, "weight_limit")
         rng, jobs = make_generator(self.random_state), resolve_jobs(self.n_jobs)
         sample = rows.subsample(SEARCH_ROWS, rng)
-        ridge = float(np.clip(_START_RIDGE, *self._ridges[[0, -1]]))
+        ridge = float(self._ridges[0])
 
         self.history_, self.structure_history_ = np.empty(0), np.empty(0)
         if self.hidden is None and self.optimizer is not None:
@@ -115,7 +118,9 @@ class MELMRegressor(HybridNetwork):
         )
 
     def _random_members(self, hidden: Sequence[int], count: int, rng: "np.random.Generator") -> Array:
-        return self.weight_limit * rng.uniform(-1, 1, (count, melm_size(self.n_features_in_, hidden)))
+        return min(_DRAWN_LIMIT, self.weight_limit) * rng.uniform(
+            -1, 1, (count, melm_size(self.n_features_in_, hidden))
+        )
 
     def _search_structure(
         self, rows: DistinctRows, ridge: float, rng: "np.random.Generator", jobs: int

@@ -17,7 +17,7 @@ SHARED_STATE = ("weights_", "intercept_", "scaler_", "n_features_in_", "trained_
 
 
 class ScaledRegressor(Regressor):
-    """Predicts `intercept_ + features(scaler_.transform(X)) @ weights_`."""
+    """Predicts `intercept_ + features((X - scaler_.center) * input_gain) @ weights_`."""
 
     scaler_: MinMaxScaler
     weights_: Array
@@ -41,8 +41,13 @@ class ScaledRegressor(Regressor):
         """Set `weights_`, `intercept_` and whatever defines the features."""
         raise NotImplementedError
 
+    @property
+    def input_gain(self) -> Array:
+        """The features are computed from `(X - scaler_.center) * input_gain`."""
+        return self.scaler_.gain
+
     def _predict_with(self, twin: Callable[..., Array], table: Array, *features: Any) -> Array:
-        return predict(twin, table, self.scaler_.center, self.scaler_.gain, *features, self.weights_, self.intercept_)
+        return predict(twin, table, self.scaler_.center, self.input_gain, *features, self.weights_, self.intercept_)
 
     def _check_shared_state(self, features: int) -> None:
         if not isinstance(self.scaler_, MinMaxScaler):

@@ -64,3 +64,16 @@ def rbf_gradient(member: Array, ridge: float, rows: DistinctRows, leave_one_out:
     by_centers = G.T @ rows.X - G.sum(axis=0)[:, None] * centers  # dH/dc = H (x - c) / s^2
     by_log_widths = (G * squared_distances(rows.X, centers)).sum(axis=0)  # H |x - c|^2 / s^2
     return mse, np.concatenate([by_centers.ravel(), by_log_widths]), by_log_ridge
+
+
+def stretched_gradient(
+    log_stretch: Array, ridge: float, rows: DistinctRows, leave_one_out: bool, centers: Array, widths: Array
+) -> tuple[float, Array, float]:
+    """As `rbf_gradient`, but by the logarithm of a factor that multiplies each input and the centres with it."""
+    X, centers = rows.X * np.exp(log_stretch), centers * np.exp(log_stretch)
+    H = rbf_hidden(X, centers, widths)
+    mse, by_H, by_log_ridge = output_mse_gradient(H, rows, ridge, leave_one_out)
+    G = by_H * H / widths**2
+    # dH/dlog(stretch_j) = -H (x_j - c_j)^2 / s^2, with the square multiplied out.
+    by_log_stretch = 2 * (X * (G @ centers)).sum(axis=0) - G.sum(axis=1) @ X**2 - G.sum(axis=0) @ centers**2
+    return mse, by_log_stretch, by_log_ridge

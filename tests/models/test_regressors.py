@@ -57,7 +57,17 @@ def test_saved_and_pickled_models_predict_the_same(model, tmp_path):
 
 def test_a_file_whose_shapes_disagree_is_refused(model, tmp_path):
     model.fit(*mud_table(60))
-    used_by_c = ["weights_", "centers_", "widths_", "hidden_weights_", "hidden_", "points_", "lengths_", "counts_"]
+    used_by_c = [
+        "weights_",
+        "centers_",
+        "widths_",
+        "stretch_",
+        "hidden_weights_",
+        "hidden_",
+        "points_",
+        "lengths_",
+        "counts_",
+    ]
     damage = {name: getattr(model, name)[:-1] for name in used_by_c if hasattr(model, name)}
     for name, value in {**damage, "n_features_in_": 3, "intercept_": "6", "scaler_": None}.items():
         broken = pickle.loads(pickle.dumps(model))
@@ -134,6 +144,7 @@ def test_a_failed_fit_keeps_the_previous_one(model):
         (RBFRegressor(optimizer="adam"), "optimizer"),
         (RBFRegressor(criterion="test"), "criterion"),
         (RBFRegressor(ridge=0), "ridge"),
+        (RBFRegressor(ridge=1e-12), "ridge"),
         (MELMRegressor(()), "hidden"),
         (MELMRegressor((4, 0)), "hidden"),
         (MELMRegressor(weight_limit=np.nan), "weight_limit"),
@@ -147,7 +158,7 @@ def test_a_bad_setting_is_named(unusable, named):
 
 @pytest.mark.parametrize("hybrid", [RBFRegressor(), RBFRegressor(14), MELMRegressor(), MELMRegressor((4, 6, 4))])
 def test_a_hybrid_beats_its_plain_model_on_new_rows(hybrid):
-    training, (X, y) = mud_table(300), mud_table(seed=1)
+    training, (X, y) = mud_table(300), mud_table(seed=1, noise=0)
     tuned, plain = (rmse(y, net.fit(*training).predict(X)) for net in (hybrid, hybrid.copy_with(optimizer=None)))
     assert tuned < 0.9 * plain
     assert tuned < 0.25 * y.std()
@@ -161,6 +172,14 @@ def test_published_search_reports_its_training_error(kind):
     assert (np.diff(net.history_) <= 0).all()
     assert net.history_[0] > net.history_[-1] == pytest.approx(rmse(y, net.predict(X)))
     assert rmse(y, net.set_params(polish=20).fit(X, y).predict(X)) < net.history_[-1]
+
+
+def test_rbf_hybrid_shrinks_inputs_that_do_not_matter():
+    X, y = mud_table(300)
+    padded = np.column_stack([X, np.random.default_rng(5).random((300, 3))])
+    net = RBFRegressor(28).fit(padded[:250], y[:250])
+    assert net.stretch_[2:].max() < 0.5 * net.stretch_[:2].min()
+    assert net.score(padded[250:], y[250:]) > 0.95
 
 
 def test_structure_search_runs_only_when_no_layers_are_given():

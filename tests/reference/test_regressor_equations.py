@@ -9,7 +9,15 @@ from support.tables import repeating_rows, repeating_table, unmerged
 from drillnum.reference.distinct import merge_repeats
 from drillnum.reference.gaussian_process import gp_predict, negative_log_likelihood
 from drillnum.reference.melm import melm_fitness, melm_gradient, melm_predict, melm_size
-from drillnum.reference.rbf import neighbour_widths, rbf_fitness, rbf_gradient, rbf_hidden, rbf_pack, rbf_predict
+from drillnum.reference.rbf import (
+    neighbour_widths,
+    rbf_fitness,
+    rbf_gradient,
+    rbf_hidden,
+    rbf_pack,
+    rbf_predict,
+    stretched_gradient,
+)
 from drillnum.reference.ridge import best_ridge, output_rmse
 
 seeds = st.integers(0, 2**32 - 1)
@@ -38,6 +46,19 @@ def test_rbf_gradient_predicts_change_in_error(seed, inputs, count, leave_one_ou
     rng = np.random.default_rng(seed)
     member = rbf_pack(rng.uniform(-1, 1, (count, inputs)), rng.uniform(0.2, 1.5, count))
     assert_network_gradient(rbf_fitness, rbf_gradient, member, rng, repeating_rows(rng, 60, inputs), leave_one_out)
+
+
+@given(seed=seeds, inputs=st.integers(1, 4), count=st.integers(1, 9), leave_one_out=st.booleans())
+def test_stretch_gradient_predicts_change_in_error(seed, inputs, count, leave_one_out):
+    rng = np.random.default_rng(seed)
+
+    def fitness(log_stretch, ridges, rows, leave_one_out, centers, widths):
+        member = rbf_pack(centers * np.exp(log_stretch), widths)
+        return rbf_fitness(member[None], ridges, rows._replace(X=rows.X * np.exp(log_stretch)), leave_one_out)
+
+    network = rng.uniform(-1, 1, (count, inputs)), rng.uniform(0.2, 1.5, count)
+    rows = repeating_rows(rng, 60, inputs)
+    assert_network_gradient(fitness, stretched_gradient, rng.uniform(-1, 1, inputs), rng, rows, leave_one_out, *network)
 
 
 @given(
