@@ -1,5 +1,6 @@
 """The same network in PyTorch, as a peer."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from drillnum import BiLSTMRegressor
@@ -39,15 +40,21 @@ def from_drillnum(model: BiLSTMRegressor) -> Any:
 
 
 def fit(network: Any, X: Any, y: Any, epochs: int, batch_size: int, rate: float) -> None:
-    """Train as BiLSTMRegressor does, with PyTorch's fused Adam and no data loader in the way."""
+    for _ in iter_fit(network, X, y, epochs, batch_size, rate):
+        pass
+
+
+def iter_fit(network: Any, X: Any, y: Any, epochs: int, batch_size: int, rate: float) -> Iterator[int]:
+    """Train as BiLSTMRegressor does, with PyTorch's fused Adam and no data loader; yield each epoch's number."""
     import torch
 
     X, y = torch.from_numpy(X), torch.from_numpy(y)
     parameters = list(network.parameters())
     adam = torch.optim.Adam(parameters, lr=rate, fused=True)
-    for _ in range(epochs):
+    for epoch in range(1, epochs + 1):
         for batch in torch.randperm(len(X)).split(batch_size):
             adam.zero_grad()
             torch.nn.functional.mse_loss(network(X[batch])[:, 0], y[batch]).backward()
             torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
             adam.step()
+        yield epoch

@@ -111,7 +111,7 @@ def test_a_stopped_candidate_never_leads_even_where_training_longer_overfits():
 
 
 def test_thinning_leaves_enough_windows_and_no_gaps():
-    strides = [run_search(training=wave(count, 0), executor=Scripted(bowl)).stride for count in (100, 800, 9000)]
+    strides = [run_search(training=wave(count, 0), executor=Scripted(bowl)).stride for count in (100, 1200, 9000)]
     assert strides == [1, 3, 4]  # windows are four steps long
 
 

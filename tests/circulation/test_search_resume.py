@@ -94,7 +94,7 @@ def test_processes_give_the_same_result(expected):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"training": wave(520, 5)}, "other training data"),
+        ({"training": wave(768, 5)}, "other training data"),
         ({"validation": (VALIDATION[0], -VALIDATION[1])}, "other validation data"),
         ({"method": "woa"}, "method '.*', now 'woa'"),
         ({"random_state": 8}, "random_state 7, now 8"),

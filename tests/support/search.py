@@ -19,7 +19,7 @@ def wave(count, seed):
     return Windows(signal[:, None], np.arange(count), STEPS), signal[STEPS:]
 
 
-TRAINING, VALIDATION = wave(520, 0), wave(60, 1)
+TRAINING, VALIDATION = wave(768, 0), wave(60, 1)
 
 
 def run_search(template=None, training=TRAINING, validation=VALIDATION, progress=None, **changes):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from drillnum._base.errors import DivergedError, InputError
 from drillnum.circulation.search.journal import Journal
-from drillnum.circulation.search.race import RUNGS, Race
+from drillnum.circulation.search.race import Race
 from drillnum.circulation.search.settings import Search
 from drillnum.circulation.search.trainer import Trainer
 from drillnum.circulation.search.training import Candidate, Problem, Rows
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from drillnum._base.types import Array, Progress
     from drillnum.models.bilstm import BiLSTMRegressor
 
-MIN_TRAINING_WINDOWS = 256  # thinning leaves at least this many, and never a gap between windows
+MIN_TRAINING_WINDOWS = 384  # thinning leaves at least this many, and never a gap between windows
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ class _Searcher:
         )
         self.trainer = Trainer(problem, submit, journal, self.report)
         self.race = Race(self.trainer, search, self.stride)
-        self.finals = Race(self.trainer, search, stride=1, rungs=RUNGS[-1:])
+        self.finals = Race(self.trainer, replace(search, prune=False), stride=1)
         self.began = time.monotonic()
         self.generations = 0
         self.search_work = 0.0  # done by the generations that have ended
@@ -145,7 +145,7 @@ class _Searcher:
         trained = self.trainer.work_done > self.search_work
         self.search_work = self.trainer.work_done
         if self.stride > 1:
-            self.finals_work = self.finals.expected_work(self.finalists())
+            self.finals_work = self.finals.full_work(self.finalists())
         self.optimizer.tell(errors, self.time_share())
         self.generations += 1
         if trained:

@@ -36,7 +36,7 @@ class Race:
     worker ends first. A run that goes on starts again from its seed, which leaves workers with no state to lose.
     """
 
-    def __init__(self, trainer: Trainer, search: Search, stride: int, rungs: Sequence[float] = RUNGS) -> None:
+    def __init__(self, trainer: Trainer, search: Search, stride: int) -> None:
         self.finished: list[Run] = []
         self.started = 0
         self._trainer, self._stride, self._cache = trainer, stride, search.cache
@@ -46,7 +46,7 @@ class Race:
         self._answers: list[float] = []  # the true errors given out
         self._runs: dict[Candidate, Run] = {}
         self._rungs: dict[int, list[float]] = {  # every error seen at each rung, ascending
-            math.ceil(share * self._epoch_counts[-1]): [] for share in rungs if search.prune
+            math.ceil(share * self._epoch_counts[-1]): [] for share in RUNGS if search.prune
         }
 
     def score(self, candidates: Sequence[Candidate]) -> list[float]:
@@ -66,14 +66,9 @@ class Race:
         typical = (statistics.median(self._answers) if self._answers else 0.0) or math.inf
         return [run.errors[candidate.epochs] if run.errors else typical * run.lag for run, candidate in asked]
 
-    def expected_work(self, candidates: Sequence[Candidate]) -> float:
-        """Estimate the work of scoring `candidates` as the first generation."""
-        work, going = 0.0, len(candidates)
-        for rung in self._rungs:
-            jobs = [Job(candidate, self._stride, (rung,)) for candidate in candidates[:going]]
-            work += sum(map(self._trainer.problem.work, jobs))
-            going = math.ceil(KEEP * going)
-        return work + sum(self._trainer.problem.work(self._final_job(candidate)) for candidate in candidates[:going])
+    def full_work(self, candidates: Sequence[Candidate]) -> float:
+        """Return the work of training all `candidates` to the end."""
+        return sum(self._trainer.problem.work(self._final_job(candidate)) for candidate in candidates)
 
     def leaders(self, count: int) -> list[tuple[float, Candidate]]:
         """Return the lowest errors found, one a network, with their grid points."""
