@@ -16,7 +16,7 @@ from drillnum.reference.network import Architecture, forward
 if TYPE_CHECKING:
     from drillnum.backend._kernels import Table
 
-# Multiply-adds per window of a tile in one piece of a prediction: small, so that threads share evenly and Ctrl-C is heard.
+# Weights x steps x tiles in one piece of a prediction: small, so that threads share evenly and Ctrl-C is heard.
 _PIECE_WORK = 2_000_000
 
 

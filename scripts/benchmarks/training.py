@@ -13,22 +13,22 @@ from drillnum.backend.tables import available_tables
 EPOCHS = 2
 
 
-def torch_fits(model: BiLSTMRegressor, X: Any, y: Any, threads: int) -> list[Callable[[], object]]:
-    """Return a warmed-up PyTorch fit for each setting that may be its fastest: oneDNN on and off."""
-    torch = peer("torch")
-    if torch is None:
-        return []
+def torch_fit(model: BiLSTMRegressor, X: Any, y: Any, threads: int) -> Callable[[], object]:
+    """Return a warmed-up PyTorch fit, with oneDNN on or off, whichever is faster here."""
+    import torch
+
     torch.set_num_threads(threads)
-    torch.set_flush_denormal(False)
     network = torch_network.from_drillnum(model)
     check_agreement(model.predict(X[:64]), network(torch.from_numpy(X[:64])).detach()[:, 0], 1e-4, "PyTorch and ours")
 
     def fit(onednn: bool, count: int, epochs: int) -> None:
         torch.backends.mkldnn.enabled = onednn
+        torch.set_flush_denormal(True)  # as our kernels do
         torch_network.fit(network, X[:count], y[:count], epochs, model.batch_size, model.learning_rate)
+        torch.set_flush_denormal(False)
 
     trials = best_times(*(partial(fit, onednn, model.batch_size, 1) for onednn in (True, False)), rounds=2, at_least=0)
-    return [partial(fit, trials[0] < trials[1], len(X), EPOCHS)]
+    return partial(fit, trials[0] < trials[1], len(X), EPOCHS)
 
 
 def compare(size: Size, batch: int, threads: int, peak: float, options: Options, with_jax: bool = False) -> Row:
@@ -36,7 +36,7 @@ def compare(size: Size, batch: int, threads: int, peak: float, options: Options,
     count = batch * max(1, min(round(budget / size.operations(True) / batch), 8192 // batch))
     X, y = size.windows(count)
     model = BiLSTMRegressor(size.hidden, epochs=EPOCHS, batch_size=batch, n_jobs=threads).fit(X, y)
-    peers = {"PyTorch": fit for fit in torch_fits(model, X, y, threads)}
+    peers = {"PyTorch": torch_fit(model, X, y, threads)} if peer("torch") else {}
     if with_jax and peer("jax"):
         peers["JAX"] = jax_network.prepare_fit(model, X, y, EPOCHS)
     ours, *theirs = best_times(lambda: model.fit(X, y), *peers.values(), rounds=2)
