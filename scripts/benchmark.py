@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 import benchmarks
-from benchmarks.harness import Options, Row
+from benchmarks.harness import Options, Row, keep_freed_memory
 
 
 def sections() -> dict[str, bool]:
@@ -55,6 +55,7 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.sections) - set(known):
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
+    keep_freed_memory()
     print(f"{platform.platform()}, Python {platform.python_version()}")
     for name in args.sections or [name for name, default in known.items() if default]:
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,7 +1,9 @@
 """Timing tools shared by the benchmark's sections."""
 
+import ctypes
 import math
 import os
+import platform
 import subprocess
 import sys
 import time
@@ -39,6 +41,14 @@ class Row:
     @property
     def speedup(self) -> float | None:
         return None if self.peer_seconds is None else self.peer_seconds / self.seconds
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning freed memory to the system, which costs PyTorch a third of its speed."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, most_mappings = -1, -4
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+        ctypes.CDLL(None).mallopt(most_mappings, 0)
 
 
 def peer(module: str) -> Any:

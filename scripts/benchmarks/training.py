@@ -27,7 +27,7 @@ def torch_fit(model: BiLSTMRegressor, X: Any, y: Any, threads: int) -> Callable[
         torch_network.fit(network, X[:count], y[:count], epochs, model.batch_size, model.learning_rate)
         torch.set_flush_denormal(False)
 
-    trials = best_times(*(partial(fit, onednn, model.batch_size, 1) for onednn in (True, False)), rounds=2, at_least=0)
+    trials = best_times(*(partial(fit, onednn, model.batch_size, 2) for onednn in (True, False)), rounds=4, at_least=0)
     return partial(fit, trials[0] < trials[1], len(X), EPOCHS)
 
 
@@ -39,7 +39,7 @@ def compare(size: Size, batch: int, threads: int, peak: float, options: Options,
     peers = {"PyTorch": torch_fit(model, X, y, threads)} if peer("torch") else {}
     if with_jax and peer("jax"):
         peers["JAX"] = jax_network.prepare_fit(model, X, y, EPOCHS)
-    ours, *theirs = best_times(lambda: model.fit(X, y), *peers.values(), rounds=2)
+    ours, *theirs = best_times(lambda: model.fit(X, y), *peers.values())
     seconds = dict(zip(peers, theirs, strict=True))
     fastest = min(seconds, key=seconds.get, default="")
     rate = EPOCHS * count / ours
