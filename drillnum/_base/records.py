@@ -9,6 +9,13 @@ from drillnum._base.types import Array
 
 Clock: TypeAlias = Literal["utc", "local", "elapsed"]
 
+# What a liquid mud can measure, as (low, high, the fault). Anything else is a typing slip or a wrong unit.
+MUD_LIMITS = {
+    "density": (500.0, 3600.0, "a density outside 500-3600 kg/m3 (4.2-30 ppg)"),
+    "funnel_viscosity": (25.5, np.inf, "a funnel time under 25.5 s/qt, faster than water"),
+    "filtrate": (0.0, np.inf, "a negative filtrate"),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Log:

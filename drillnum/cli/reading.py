@@ -2,14 +2,18 @@
 
 import argparse
 import sys
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
 
 from drillnum import io
 from drillnum._base.records import Log, MudChecks
 from drillnum.cli.console import notice
 from drillnum.io.channels import MUD_PROPERTIES
-from drillnum.io.options import CHOICES, ReaderArguments
+from drillnum.io.options import CHOICES, ReaderArguments, resolve_options
+
+if TYPE_CHECKING:  # the parsers load only when a command reads
+    from drillnum.io.live import Silence
+    from drillnum.io.survey import Survey
 
 _MOST_NOTES = 15
 
@@ -87,3 +91,35 @@ def read_table(path: str, args: argparse.Namespace, required: Collection[str] = 
     checks = io.read_mud_checks(as_source(path), required=required, **reader_arguments(args))
     print_notes(checks.notes)
     return checks
+
+
+def survey_source(path: str, args: argparse.Namespace, channels: Collection[str] | None = None) -> "Survey":
+    """Read a log or a table of mud checks, whichever it is, collecting problems instead of raising them."""
+    from drillnum.io.either import survey_either
+    from drillnum.io.samples import Request
+    from drillnum.io.sources import source_names
+
+    source = as_source(path)
+    options = resolve_options(source_names(source), reader_arguments(args))
+    return survey_either(source, options, Request(channels, channels or ()))
+
+
+def add_live_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of a command that can follow a live source."""
+    parser.add_argument("--keep-alive", action="store_true", help="send the frame that Pason expects, once a second")
+
+
+def stream_well(
+    source: str, args: argparse.Namespace, channels: Collection[str] | None = None, required: Collection[str] = ()
+) -> "Iterator[Log | Silence]":
+    """Follow a live source as `stream_log` does, with the command's options."""
+    from drillnum.io.live import stream_log
+
+    return stream_log(
+        source,
+        channels=channels,
+        required=required,
+        keep_alive=args.keep_alive,
+        notify=notice,
+        **reader_arguments(args),
+    )

@@ -8,6 +8,7 @@ import numpy as np
 
 from drillnum._base.errors import RigFileError
 from drillnum.io.grid import HEAD_ROWS, Batch, Row, find_heading, table_from_grid
+from drillnum.io.numbers import is_number
 from drillnum.io.options import Options
 from drillnum.io.table import Table, Tally
 
@@ -15,15 +16,22 @@ _SEPARATORS = ",;\t|"
 _MOST_LINES_IN_A_ROW = 200
 
 
-def choose_separator(lines: list[str], options: Options, origin: str) -> tuple[str, int]:
-    """The separator that gives the best headings, and how many of those we know."""
-    scores = {}
-    for separator in _SEPARATORS:
-        if separator == "," or any(separator in line for line in lines[:HEAD_ROWS]):
-            _, rows = next(_split([lines[:HEAD_ROWS]], separator, origin))
-            scores[separator] = find_heading(rows, options)[1]
-    best = max(scores, key=scores.__getitem__)
-    return best, scores[best][0]
+def _choose_separator(lines: list[str], options: Options, origin: str) -> str:
+    """The separator that gives the best headings."""
+    head = lines[:HEAD_ROWS]
+    present = [separator for separator in _SEPARATORS if any(separator in line for line in head)]
+    if len(present) < 2:
+        return (present or [","])[0]
+    return max(present, key=lambda mark: find_heading(next(_split([head], mark, origin))[1], options)[1])
+
+
+def has_first_row(lines: list[str], options: Options, origin: str) -> bool:
+    """Whether the lines so far of a stream hold headings that we know and a row of data below them."""
+    _, rows = next(_split([lines], _choose_separator(lines, options, origin), origin))
+    position, (known, words) = find_heading(rows, options)
+    below = (row for row in rows[position + 1 :] if len(row) >= max(words, 2))
+    has_number = any(is_number(cell) for row in below for cell in row)
+    return known > 0 and has_number and (known > 1 or words > 1)
 
 
 def read_delimited(
@@ -31,7 +39,7 @@ def read_delimited(
 ) -> Table:
     """The table in batches of lines. The separator is chosen on the first batch."""
     head = next(batches, [])
-    separator, _ = choose_separator(head, options, origin)
+    separator = _choose_separator(head, options, origin)
     rows = _split(chain([head], batches), separator, origin)
     table = table_from_grid("CSV", rows, Tally(origin), options, head_rows)
     table.favours_comma = separator == ";"
@@ -61,7 +69,8 @@ def _split(batches: Iterable[list[str]], separator: str, origin: str) -> Iterato
             width = max(width, len(rows[-1])) if rows else width
             done += len(lines)
             continue
-        numbers, rows = [], []
+        numbers: list[int] = []
+        rows = []
         for line in lines:
             done += 1
             # A stray quote must not swallow the rows after it.

@@ -59,7 +59,7 @@ def _array(name: object, values: Any) -> tuple[Any, str]:
     if getattr(dtype, "tz", None) is not None:
         return values.to_numpy(dtype="datetime64[us]"), "UTC"
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     is_list = isinstance(values, list | tuple)
     array = np.asarray(values, dtype=object if is_list else None)
     if array.ndim != 1:

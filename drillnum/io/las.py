@@ -131,7 +131,8 @@ def _blocks(
     row: list[str] = []
     start = 0
     for lines in batches:
-        numbers, rows = [], []
+        numbers: list[int] = []
+        rows: list[list[str]] = []
         for raw in lines:
             line_number += 1
             line = raw.strip(" \r\n\x1a" if separator else None)

@@ -1,20 +1,19 @@
 """Read a well's time log from any source."""
 
-import os
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
 from drillnum._base.errors import RigFileError
-from drillnum._base.records import Log
+from drillnum._base.records import Clock, Log
 from drillnum._base.types import Array
 from drillnum.io.channels import LOG_CHANNELS
 from drillnum.io.headings import name_key
-from drillnum.io.matching import Candidate, no_such_column
+from drillnum.io.matching import Candidate
 from drillnum.io.merging import Timeline, spread_minutes
-from drillnum.io.options import Options, ReaderArguments, resolve_options
+from drillnum.io.options import ReaderArguments, resolve_options
 from drillnum.io.samples import (
     Request,
     ValueReader,
@@ -22,10 +21,11 @@ from drillnum.io.samples import (
     make_request,
     missing_channel,
     no_time_column,
-    refuse,
+    unmapped,
 )
-from drillnum.io.sources import open_tables, source_names
+from drillnum.io.sources import open_tables, source_names, source_origin
 from drillnum.io.stamps import NO_DATE, Stamps, join_stamps, midnights, settle_order
+from drillnum.io.survey import Survey, refuse
 from drillnum.io.table import Lines, Table
 from drillnum.io.timing import TimeReader
 
@@ -44,24 +44,6 @@ class _Part:
     time_columns: list[int]
     elapsed: bool
     simulated: bool
-
-
-@dataclass
-class Survey:
-    """All that was understood of a well, and what stands in the way of reading it."""
-
-    options: Options
-    log: Log | None = None
-    formats: list[str] = field(default_factory=list)
-    rows: int = 0
-    headings: list[str] = field(default_factory=list)
-    time_headings: list[str] = field(default_factory=list)
-    date_order: str | None = None
-    used: list[Candidate] = field(default_factory=list)
-    unsettled: list[Candidate] = field(default_factory=list)  # left out for want of a unit
-    passed_over: list[Candidate] = field(default_factory=list)  # empty, or beaten by another
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def read_log(
@@ -86,17 +68,16 @@ def read_log(
     out or repaired is told in the log's `notes`.
     """
     names = [name] if name is not None else source_names(source)
-    survey = survey_log(source, resolve_options(names, options), make_request(channels, required))
+    survey, request = Survey(resolve_options(names, options)), make_request(channels, required)
+    tables = open_tables(source, survey.options, survey.notes, request.extras(survey.options))
+    survey_log(tables, survey, request, source_origin(source, survey.options))
     refuse(survey.problems)
     assert survey.log is not None  # only a problem leaves it unset
     return survey.log
 
 
-def survey_log(source: Any, options: Options, request: Request) -> Survey:
+def survey_log(tables: Iterable[Table], survey: Survey, request: Request, origin: str) -> Survey:
     """Read as much as can be read, and collect every problem instead of stopping at the first."""
-    survey = Survey(options)
-    origin = os.fspath(source) if isinstance(source, str | os.PathLike) else options.well
-    tables = open_tables(source, options, survey.notes, request.extras(options))
     parts = [_read_table(table, request, survey) for table in tables]
     survey.formats = list(dict.fromkeys(part.table.format for part in parts))
     survey.rows = sum(len(part.lines) for part in parts)
@@ -141,7 +122,7 @@ def _read_table(table: Table, request: Request, survey: Survey) -> _Part:
             if not keep.all():
                 untimed_rows += reader.tally_untimed(block, ~keep, times.indices)
                 block = block.select(keep)
-            stamps.append(Stamps(*(array[keep] for array in read)))
+            stamps.append(Stamps(read.dates[keep], read.seconds[keep], read.zoned[keep]))
         lines.append(block.lines)
         for kept, column in zip(values, reader.read(block), strict=True):
             kept.append(column)
@@ -190,12 +171,8 @@ def _choose_columns(parts: list[_Part], request: Request, survey: Survey, origin
 
     found = {candidate.name for candidate in survey.used + survey.unsettled}
     found |= {"pump_rate"} if any(name.startswith("pump_rate_") for name in found) else set()
-    seen = survey.used + survey.unsettled + survey.passed_over
-    for name, column in options.columns.items():
-        landed = (name, "flow_out_percent") if name == "flow_out" else (name,)
-        wanted = all(map(request.wants, landed)) and name in (*LOG_CHANNELS, *request.extras(options))
-        if column and wanted and not any(c.mapped and c.name in landed for c in seen):
-            survey.problems.append(no_such_column(parts[0].table, name, options))
+    survey.problems += unmapped(parts[0].table, survey.used + survey.unsettled + survey.passed_over, options, request)
+    survey.missing = [name for name in request.required or ["pit_volume"] if name not in found]
     for name in request.required:
         empty = [c.heading for c in survey.passed_over if c.name == name]
         if name not in found and empty and parts[0].table.format != "WITS":
@@ -204,8 +181,12 @@ def _choose_columns(parts: list[_Part], request: Request, survey: Survey, origin
             )
         elif name not in found and (empty or not options.columns.get(name)):
             survey.problems.append(missing_channel(origin, name, parts[0].table.list_columns()))
+    survey.unsettled.sort(key=request.stops_for, reverse=True)
     if survey.problems or not survey.used or any(map(request.stops_for, survey.unsettled)):
-        survey.problems += [f"{origin}: {candidate.problem}" for candidate in survey.unsettled]
+        survey.problems += [
+            f"{origin}: {c.problem}" + " Until then it is left out." * (not request.stops_for(c))
+            for c in survey.unsettled
+        ]
     elif survey.unsettled:
         left_out = ", ".join(f"{c.name} ({c.heading!r})" for c in survey.unsettled)
         survey.notes.append(
@@ -220,17 +201,17 @@ def _choose_columns(parts: list[_Part], request: Request, survey: Survey, origin
     return chosen
 
 
-def _times(parts: list[_Part], survey: Survey, origin: str) -> tuple[list[Array], str] | None:
+def _times(parts: list[_Part], survey: Survey, origin: str) -> tuple[list[Array], Clock] | None:
     """The time of every row of each table, and the kind of clock."""
     stamps = [part.stamps for part in parts if part.stamps is not None]
     if len(stamps) < len(parts):
         return None
-    survey.time_headings = [parts[0].table.headings[index] for index in parts[0].time_columns]
+    survey.labels = {part.table.headings[index]: "time" for part in parts for index in part.time_columns}
     joined = stamps[0] if len(stamps) == 1 else join_stamps(stamps)
     if any(part.elapsed for part in parts):
         if not all(part.elapsed for part in parts):
             raise RigFileError(f"{origin}: some files have dates and some do not. Separate them.")
-        if len({part.table.origin for part in parts}) > 1 and not survey.time_headings:
+        if len({part.table.origin for part in parts}) > 1 and not survey.labels:
             raise RigFileError(f"{origin}: files that tell no time cannot be merged. Name one.")
         return [part.seconds for part in stamps], "elapsed"
     if joined.zoned.any() and not joined.zoned[joined.dates != NO_DATE].all():
@@ -247,7 +228,7 @@ def _merge(
     parts: list[_Part],
     chosen: list[dict[str, list[Array]]],
     times: list[Array],
-    clock: str,
+    clock: Clock,
     request: Request,
     survey: Survey,
 ) -> Log | None:

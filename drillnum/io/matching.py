@@ -26,6 +26,7 @@ class Candidate:
     convert: Conversion = Conversion()  # noqa: RUF009 (immutable)
     problem: str = ""  # why the column cannot be used, and what settles it
     remark: str = ""
+    asked_as: str = ""  # flow_out, for a column of that name that turned out to be a paddle
 
     @property
     def mapped(self) -> bool:
@@ -112,7 +113,7 @@ def _settle_unit(candidate: Candidate, table: Table, vocabulary: str, options: O
     quantity = channel.quantity
     if name == "flow_out" and conversion("percent", candidate.unit):
         # A paddle gives no flow rate. The column that the user described beats any other.
-        candidate.name, quantity = "flow_out_percent", "percent"
+        candidate.name, candidate.asked_as, quantity = "flow_out_percent", name, "percent"
         if candidate.unit_source == "user" and not candidate.mapped:
             candidate.rank = 0
         elif not candidate.mapped:

@@ -1,21 +1,19 @@
 """Read mud checks, from a tidy table or from a sheet as an engineer typed it."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from drillnum._base.errors import RigFileError
-from drillnum._base.records import MudChecks
+from drillnum._base.records import MUD_LIMITS, MudChecks
 from drillnum._base.types import Array
 from drillnum.io.channels import MUD_PROPERTIES
 from drillnum.io.grid import is_filler
 from drillnum.io.headings import find_column, name_key
 from drillnum.io.matching import (
-    Candidate,
     extra_names,
     find_candidates,
     label_columns,
@@ -23,41 +21,18 @@ from drillnum.io.matching import (
 )
 from drillnum.io.numbers import NumberReader, is_blank, mostly_numbers
 from drillnum.io.options import Options, ReaderArguments, resolve_options
-from drillnum.io.samples import is_simulated, missing_channel, refuse
+from drillnum.io.samples import is_simulated, missing_channel
 from drillnum.io.sources import open_tables, source_names
 from drillnum.io.stamps import DAY, UNREADABLE, cell_text, midnights, settle_order
+from drillnum.io.survey import Survey, refuse
 from drillnum.io.table import Block, Table, Tally, join_blocks
 from drillnum.io.timing import TimeReader
 
-# What a liquid mud can measure; anything else is a typing slip or a wrong unit.
-_POSSIBLE = {
-    "density": (500.0, 3600.0, "a density outside 500-3600 kg/m3 (4.2-30 ppg)"),
-    "funnel_viscosity": (25.5, np.inf, "a funnel time under 25.5 s/qt, faster than water"),
-    "filtrate": (0.0, np.inf, "a negative filtrate"),
-}
 _SUMMARY_WORDS = frozenset(
     {"total", "totals", "grandtotal", "subtotal", "sum", "average", "avg", "mean", "min", "max",
      "minimum", "maximum", "合计", "平均"}
 )  # fmt: skip
 _FAR_DAYS = 90
-
-
-@dataclass
-class MudSurvey:
-    """All that was understood of a mud table, and what stands in the way of reading it."""
-
-    options: Options
-    checks: MudChecks | None = None
-    format: str = ""
-    rows: int = 0
-    headings: list[str] = field(default_factory=list)
-    labels: dict[str, str] = field(default_factory=dict)  # heading -> "well" or "time"
-    date_order: str | None = None
-    used: list[Candidate] = field(default_factory=list)
-    unsettled: list[Candidate] = field(default_factory=list)
-    passed_over: list[Candidate] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def read_mud_checks(
@@ -79,16 +54,16 @@ def read_mud_checks(
     """
     names = [name] if name is not None else source_names(source)
     required = [required] if isinstance(required, str) else required
-    survey = survey_mud(source, resolve_options(names, options), required)
+    survey = Survey(resolve_options(names, options))
+    survey_mud(open_tables(source, survey.options, survey.notes), survey, required)
     refuse(survey.problems)
     assert survey.checks is not None  # only a problem leaves it unset
     return survey.checks
 
 
-def survey_mud(source: Any, options: Options, required: Collection[str]) -> MudSurvey:
+def survey_mud(tables: Iterator[Table], survey: Survey, required: Collection[str]) -> Survey:
     """Read as much as can be read, and collect every problem instead of stopping at the first."""
-    survey = MudSurvey(options)
-    tables = open_tables(source, options, survey.notes)
+    options = survey.options
     table = next(tables)
     table.require_rows()
     block = join_blocks(list(table.blocks))
@@ -97,7 +72,7 @@ def survey_mud(source: Any, options: Options, required: Collection[str]) -> MudS
     block = _without_filler(table, block, options)
     table.sample = [block.column(index) for index in range(len(table.columns))]
     table.require_rows()
-    survey.format, survey.headings, survey.rows = table.format, table.headings, len(block.lines)
+    survey.formats, survey.headings, survey.rows = [table.format], table.headings, len(block.lines)
 
     numbers = NumberReader(table, options)
     wells, well_starts = _wells(table, block, survey)
@@ -146,7 +121,7 @@ def _without_filler(table: Table, block: Block, options: Options) -> Block:
     return block.select(keep)
 
 
-def _wells(table: Table, block: Block, survey: MudSurvey) -> tuple[NDArray[np.str_], list[int]]:
+def _wells(table: Table, block: Block, survey: Survey) -> tuple[NDArray[np.str_], list[int]]:
     """Each row's well, and the rows at which the well changes."""
     names, starts = [survey.options.well], []
     for index in label_columns(table, "well", survey.options)[:1]:
@@ -168,7 +143,7 @@ def _times(
     numbers: NumberReader,
     wells: NDArray[np.str_],
     well_starts: list[int],
-    survey: MudSurvey,
+    survey: Survey,
 ) -> Array:
     """Epoch seconds of each check; NaN where it has no date."""
     reader = TimeReader(table, survey.options, numbers, dated=True)
@@ -197,7 +172,7 @@ def _times(
 
 
 def _columns(
-    table: Table, block: Block, numbers: NumberReader, required: Collection[str], survey: MudSurvey
+    table: Table, block: Block, numbers: NumberReader, required: Collection[str], survey: Survey
 ) -> dict[str, Array]:
     options = survey.options
     extras = extra_names("mud", options, required)
@@ -221,6 +196,7 @@ def _columns(
     for name in dict.fromkeys([*MUD_PROPERTIES, *extras]):
         if name in found:
             continue
+        survey.missing.append(name)
         if options.columns.get(name):
             survey.problems.append(no_such_column(table, name, options))
         elif name in ("funnel_viscosity", "filtrate") and two_faced not in (None, *taken):
@@ -245,14 +221,14 @@ def _columns(
 
 
 def _usable_rows(
-    tally: Tally, block: Block, columns: dict[str, Array], required: Collection[str], survey: MudSurvey
+    tally: Tally, block: Block, columns: dict[str, Array], required: Collection[str], survey: Survey
 ) -> NDArray[np.bool_]:
     keep = np.ones(len(block.lines), bool)
     for candidate in survey.used:
         name, values = candidate.name, columns[candidate.name]
-        low, high, fault = _POSSIBLE.get(name, (-np.inf, np.inf, ""))
+        low, high, fault = MUD_LIMITS.get(name, (-np.inf, np.inf, ""))
         wrong = keep & ((values < low) | (values > high))
-        example = cell_text(block.column(candidate.index)[np.argmax(wrong)])
+        example = cell_text(block.column(candidate.index)[int(np.argmax(wrong))])
         if name in required:
             tally.add(f"left out for {fault}", block.lines[wrong], example)
             tally.add(f"left out for having no {name}", block.lines[keep & np.isnan(values)])

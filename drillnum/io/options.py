@@ -18,7 +18,7 @@ CHOICES = {
     "wits_units": ("metric", "us", "uk"),
 }
 DEFAULT_NULLS = (-999.25, -999.0, -9999.0, -9999.25, -8888.0)
-_SETTINGS = (*CHOICES, "encoding", "sheet", "interval", "nulls")
+SETTINGS = (*CHOICES, "encoding", "sheet", "interval", "nulls")
 _NAMES = (*LOG_CHANNELS, *MUD_PROPERTIES, *LABELS)
 
 
@@ -82,7 +82,7 @@ def resolve_options(names: Sequence[str], arguments: ReaderArguments) -> Options
         usual_columns=general.get("map", {}),
         units={**general.get("unit", {}), **layers[1]["unit"]},
         own_units=own.get("unit", {}),
-        **{key: layer[key] for layer in layers for key in _SETTINGS if key in layer},
+        **{key: layer[key] for layer in layers for key in SETTINGS if key in layer},
     )
 
 
@@ -111,9 +111,9 @@ def _check(settings: Mapping[str, Any], where: str) -> None:
     for key, value in settings.items():
         if key in ("map", "unit"):
             _check_names(key, value, where)
-        elif key not in _SETTINGS:
+        elif key not in SETTINGS:
             raise InputError(
-                f"{where}unknown setting {key!r}. Use map, unit, {', '.join(_SETTINGS)}. "
+                f"{where}unknown setting {key!r}. Use map, unit, {', '.join(SETTINGS)}. "
                 'A well name with a dot needs quotes: [wells."a.b"].'
             )
         elif key in CHOICES and value not in CHOICES[key]:

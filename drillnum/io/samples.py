@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drillnum._base.errors import RigFileError
 from drillnum._base.types import Array
-from drillnum.io.channels import SINGLE_PUMPS
+from drillnum.io.channels import LOG_CHANNELS, SINGLE_PUMPS
 from drillnum.io.grid import is_filler
-from drillnum.io.matching import Candidate, extra_names, find_candidates, label_columns
+from drillnum.io.matching import Candidate, extra_names, find_candidates, label_columns, no_such_column
 from drillnum.io.numbers import NumberReader, is_blank
 from drillnum.io.options import Options
 from drillnum.io.stamps import cell_text
@@ -55,7 +54,7 @@ class ValueReader:
         self._table, self._options = table, options
         self.numbers = NumberReader(table, options)
         found = find_candidates(table, "log", options, request.extras(options))
-        self.candidates = [candidate for candidate in found if request.wants(candidate.name)]
+        self.candidates = [c for c in found if request.wants(c.name) or request.wants(c.asked_as or c.name)]
         self.simulated = is_simulated(table, options)
 
     def read(self, block: Block) -> list[Array]:
@@ -111,9 +110,11 @@ def no_time_column(table: Table) -> str:
     )
 
 
-def refuse(problems: list[str]) -> None:
-    """Raise all the problems found, if any, as one error."""
-    if len(problems) > 1:
-        raise RigFileError("\n  ".join([f"{len(problems)} things need settling:", *problems]))
-    if problems:
-        raise RigFileError(problems[0])
+def unmapped(table: Table, candidates: list[Candidate], options: Options, request: Request) -> list[str]:
+    """A message for each wanted channel that the user mapped to a column that is not there."""
+    found = {candidate.asked_as or candidate.name for candidate in candidates if candidate.mapped}
+    return [
+        no_such_column(table, name, options)
+        for name in [*LOG_CHANNELS, *request.extras(options)]
+        if options.columns.get(name) and request.wants(name) and name not in found
+    ]

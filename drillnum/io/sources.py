@@ -40,6 +40,11 @@ def source_names(source: Any) -> list[str]:
     return names
 
 
+def source_origin(source: Any, options: Options) -> str:
+    """A source as messages name it."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else options.well
+
+
 def open_tables(source: Any, options: Options, notes: list[str], extras: Collection[str] = ()) -> Iterator[Table]:
     """Every table in `source`. Read each before taking the next."""
     if isinstance(source, io.TextIOBase):

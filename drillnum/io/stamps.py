@@ -159,11 +159,16 @@ def _full_year(year: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.where(year >= 100, year, year + np.where(year < 69, 2000, 1900))  # as POSIX does
 
 
+def has_open_order(dates: Dates) -> NDArray[np.bool_]:
+    """Which dates do not begin with a four-digit year."""
+    return (dates > 0) & (dates < 100 * 10**8)
+
+
 def in_order(dates: Dates, order: str) -> Dates:
     """Rewrite as year, month, day the dates whose order is open and can be `order`."""
     a, b, c = dates // 10**8, dates // 10**4 % 10**4, dates % 10**4
     year, month, day = {"mdy": (c, a, b), "dmy": (c, b, a), "ymd": (a, b, c)}[order]
-    applies = (dates > 0) & (a < 100) & (day < 100)
+    applies = has_open_order(dates) & (day < 100)
     return np.where(applies, _full_year(year) * 10**8 + month * 10**4 + day, dates)
 
 
@@ -183,7 +188,7 @@ def midnights(dates: Dates, order: str) -> Array:
 
 def settle_order(stamps: Stamps, stated: str | None, origin: str) -> str | None:
     """The day/month order: as stated, or as the dates prove. None where no date depends on it."""
-    is_open = (stamps.dates > 0) & (stamps.dates < 100 * 10**8)
+    is_open = has_open_order(stamps.dates)
     dates = np.unique(stamps.dates[is_open])
     days = {order: midnights(dates, order) for order in ("mdy", "dmy", "ymd")}
     possible = np.any([np.isfinite(day) for day in days.values()], axis=0)

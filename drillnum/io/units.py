@@ -167,4 +167,4 @@ def states_no_unit(spelling: str) -> bool:
 
 def usual_spellings(quantity: str) -> str:
     """The commonest units of `quantity`, for a message."""
-    return ", ".join(group.split()[0] for group in list(_FACTORS[quantity])[:6])
+    return ", ".join(list(dict.fromkeys(group.split()[0] for group in _FACTORS[quantity]))[:6])

@@ -24,6 +24,12 @@ _UNITS = {
     "0131 0132": ("kg/m3", "ppg", "lb/galUK"),
 }  # fmt: skip
 _ITEM = re.compile(r"[0-9]{4}")
+LINK_LOST = "\f\n"  # stands for the lines that a live link lost; to CSV it is an empty row
+
+
+def is_item(line: str) -> bool:
+    """Whether a line could be an item of a frame, and is no row of a table."""
+    return bool(_ITEM.match(line)) and not any(separator in line for separator in ",;\t|")
 
 
 def starts_frame(line: str) -> bool:
@@ -52,6 +58,8 @@ class FrameParser:
             if line.endswith("&&"):
                 self.abandon()
                 self._items, self._start = {}, self._line
+            elif raw == LINK_LOST:
+                self.abandon()
             elif self._items is None:
                 continue
             elif self._line - self._start > MAX_FRAME_ITEMS:
