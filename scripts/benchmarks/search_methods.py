@@ -4,15 +4,13 @@ Nothing here is timed, so all methods and seeds share one store of finished trai
 """
 
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
 from benchmarks.harness import Options
-from benchmarks.search_task import describe, grid, simulated_task
+from benchmarks.search_task import Remembering, describe, grid, markdown, simulated_task
 from drillnum import BiLSTMRegressor
 from drillnum.circulation.search import Search, search_network
 from drillnum.optimize import METHODS, minimize
@@ -25,19 +23,6 @@ FUNCTIONS = {
 }
 
 
-class Remembering(ThreadPoolExecutor):
-    """Trains each job once. Valid for one data set and template only."""
-
-    def __init__(self) -> None:
-        super().__init__(2)
-        self.jobs: dict[Any, Future[Any]] = {}
-
-    def submit(self, train: Any, problem: Any, job: Any) -> Future[Any]:
-        if job not in self.jobs:
-            self.jobs[job] = super().submit(train, problem, job)
-        return self.jobs[job]
-
-
 def on_function(
     method: str, name: str, dimensions: int, population: int, budget: int, seeds: int, shift: float
 ) -> float:
@@ -48,8 +33,7 @@ def on_function(
 
 
 def table(columns: dict[str, list[str]]) -> str:
-    rows = [["Method", *columns], ["---"] * (len(columns) + 1), *zip(METHODS, *columns.values(), strict=True)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown(["Method", *columns], list(zip(METHODS, *columns.values(), strict=True)))
 
 
 def functions(options: Options) -> Iterator[str]:
@@ -66,8 +50,8 @@ def functions(options: Options) -> Iterator[str]:
 
 
 def networks(options: Options) -> Iterator[str]:
-    training, validation = simulated_task(hours=3.2, steps=6)
-    seeds = 1 if options.smoke else 8
+    training, validation = simulated_task(hours=3.2, steps=4)
+    seeds = 1 if options.smoke else 6
     columns: dict[str, list[str]] = {"Validation RMSE": [], "Standard error": [], "Networks": [], "Epochs trained": []}
     with Remembering() as store:
         search = Search(grid=grid(options), thin=False, executor=store)

@@ -1,5 +1,7 @@
-"""The forecasting task that the search sections share."""
+"""The forecasting task and the tools that the search sections share."""
 
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,20 @@ from drillnum.preprocess.binning import bin_log
 CHANNELS = ("pit_volume", "flow_in", "standpipe_pressure", "hookload", "weight_on_bit", "torque", "block_position")
 BIN_S = 20
 Rows = tuple[np.ndarray, np.ndarray]
+
+
+class Remembering(ThreadPoolExecutor):
+    """Trains each job once. Valid for one data set and template only."""
+
+    def __init__(self) -> None:
+        super().__init__(2)
+        self.jobs: dict[Any, Future[Any]] = {}
+
+    def submit(self, train: Any, problem: Any, job: Any) -> Future[Any]:
+        if job in self.jobs:
+            return super().submit(self.jobs[job].result)
+        self.jobs[job] = super().submit(train, problem, job)
+        return self.jobs[job]
 
 
 def grid(options: Options) -> Grid:
@@ -40,3 +56,7 @@ def simulated_task(hours: float, steps: int, seed: int = 0) -> tuple[Rows, Rows]
 
 def describe(training: Rows) -> str:
     return "{:,} windows of {} x {}".format(*training[0].shape)
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from threading import Event
 from typing import Any, TypeAlias
 
@@ -23,7 +22,8 @@ def open_workers(problem: Problem, search: Search) -> Iterator[Submit]:
         with open_cluster(problem, search.scheduler) as submit:
             yield submit
     elif search.executor is not None:
-        yield partial(search.executor.submit, train, problem)
+        executor = search.executor
+        yield lambda job: executor.submit(train, problem, job)
     else:
         with _open_threads(problem, resolve_jobs(search.n_jobs)) as submit:
             yield submit
@@ -39,6 +39,6 @@ def _open_threads(problem: Problem, count: int) -> Iterator[Submit]:
 
     with ThreadPoolExecutor(count) as pool:
         try:
-            yield partial(pool.submit, train, problem, progress=stop_if_closing)
+            yield lambda job: pool.submit(train, problem, job, stop_if_closing)
         finally:
             closing.set()
