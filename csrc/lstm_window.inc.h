@@ -5,18 +5,20 @@
  * (bias, x, h), so a window gives the same bits alone and in a batch.
  */
 
-#define WINDOW_CHUNK (REGISTERS == 32 ? 6 : 3) /* steps whose inputs are projected together */
+#define WINDOW_CHUNK (REGISTERS == 32 ? 6 : 3) /* steps whose projected inputs accumulate in registers together */
+/* Steps projected at a time. Projecting pushes the recurrent weights out of cache; one lane saves memory instead. */
+#define WINDOW_AHEAD (LANES == 1 ? WINDOW_CHUNK : 30)
 
 #define WINDOW_CACHE_BYTES 32768 /* a first-level cache */
 
 /* Reals of scratch: for one direction's state, and for a whole network whose widest layer has `units`. */
-#define DIRECTION_SCRATCH(units) ((WINDOW_CHUNK + 1) * PADDED(GATES * (units)) + 2 * PADDED(units) + LANES)
+#define DIRECTION_SCRATCH(units) ((WINDOW_AHEAD + 1) * PADDED(GATES * (units)) + 2 * PADDED(units) + LANES)
 #define WINDOW_SCRATCH(steps, directions, units) ((directions) * (DIRECTION_SCRATCH(units) + 2 * (steps) * (units)))
 
 /* z[r][:width] = from[r][:width] + sum over k of v[r][k] W[k][:width], for `rows` rows; widths are in vectors. */
 DN_INLINE void window_block(size_t rows, size_t width, const real *const *v, size_t depth, const real *W, size_t stride,
                             const real *from, real *z) {
-    vec sum[WINDOW_CHUNK][8];
+    vec sum[WINDOW_CHUNK][REGISTERS / 2];
     UNROLL for (size_t r = 0; r < rows; r++)
         UNROLL for (size_t j = 0; j < width; j++) sum[r][j] = load(from + j * LANES);
     for (size_t k = 0; k < depth; k++)
@@ -30,7 +32,7 @@ DN_INLINE void window_block(size_t rows, size_t width, const real *const *v, siz
 /* window_block over whole rows of W, in the widest blocks that the registers hold. */
 DN_INLINE void window_product(size_t rows, const real *const *v, size_t depth, const real *W, size_t stride,
                               const real *from, real *z) {
-    const size_t widest = rows == 1 ? 8 : 4;
+    const size_t widest = rows == 1 ? REGISTERS / 2 : 4;
     for (size_t j = 0; j < stride;) {
         const size_t left = (stride - j) / LANES;
         const size_t width = left <= widest ? left : left < 2 * widest ? (left + 1) / 2 : widest;
@@ -52,15 +54,16 @@ DN_OWN_FUNCTION void add_recurrence(const real *h, size_t depth, const real *W, 
 static void window_step(const dn_network *net, size_t layer, size_t direction, size_t turn, const real *W,
                         const real *x, real *out, real *state) {
     const size_t units = net->units[layer], inputs = dn_layer_inputs(net, layer), stride = PADDED(GATES * units);
-    real *projected = state, *cell = projected + WINDOW_CHUNK * stride, *h = cell + PADDED(units), *z = h + PADDED(units);
+    real *projected = state, *cell = projected + WINDOW_AHEAD * stride, *h = cell + PADDED(units), *z = h + PADDED(units);
     if (turn == 0) memset(cell, 0, (2 * PADDED(units) + stride + LANES) * sizeof(real));
-    if (turn % WINDOW_CHUNK == 0) {
+    const size_t ahead = turn % WINDOW_AHEAD ? 0 : WINDOW_AHEAD;
+    for (size_t next = turn; next < turn + ahead && next < net->steps; next += WINDOW_CHUNK) {
         const real *rows[WINDOW_CHUNK];
         for (size_t r = 0; r < WINDOW_CHUNK; r++)
-            rows[r] = x + dn_step_at(net, direction, turn + r < net->steps ? turn + r : turn) * inputs;
-        project_inputs(rows, inputs, W + units * stride, stride, projected);
+            rows[r] = x + dn_step_at(net, direction, next + r < net->steps ? next + r : next) * inputs;
+        project_inputs(rows, inputs, W + units * stride, stride, projected + (next - turn) * stride);
     }
-    add_recurrence(h, units, W, stride, projected + turn % WINDOW_CHUNK * stride, z);
+    add_recurrence(h, units, W, stride, projected + turn % WINDOW_AHEAD * stride, z);
     /* Lanes past the last unit compute on their neighbours' values, and nothing reads them. */
     for (size_t u = 0; u < units; u += LANES) {
         cell_step step;

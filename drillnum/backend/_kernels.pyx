@@ -110,7 +110,7 @@ cdef extern from "Python.h":
 cdef void *_data(array, dtype, Py_ssize_t at_least=0) except? NULL:
     """Return the address of a C-ordered array of `dtype`, which the caller keeps alive."""
     cdef Py_buffer view
-    if array.dtype != dtype or array.size < at_least:
+    if (array.dtype is not dtype and array.dtype != dtype) or array.size < at_least:
         raise ValueError(f"expected at least {at_least} of {dtype}, got {array.size} of {array.dtype}")
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
     cdef void *address = view.buf

@@ -33,7 +33,9 @@ def torch_fit(model: BiLSTMRegressor, X: Any, y: Any, threads: int) -> Callable[
 
 def compare(size: Size, batch: int, threads: int, peak: float, options: Options, with_jax: bool = False) -> Row:
     budget = 1e8 if options.smoke else 1e10  # operations in one epoch
-    count = batch * max(1, min(round(budget / size.operations(True) / batch), 8192 // batch))
+    count = batch * max(
+        1 if options.smoke else 512 // batch, min(round(budget / size.operations(True) / batch), 8192 // batch)
+    )
     X, y = size.windows(count)
     model = BiLSTMRegressor(size.hidden, epochs=EPOCHS, batch_size=batch, n_jobs=threads).fit(X, y)
     peers = {"PyTorch": torch_fit(model, X, y, threads)} if peer("torch") else {}
