@@ -18,7 +18,7 @@ from drillnum.reference.gaussian_process import (
     negative_log_likelihood,
 )
 
-MAX_POINTS = 10_000  # 800 MB a matrix
+MAX_POINTS = 5000  # one factorization, which Ctrl-C must wait for, takes about a second
 _TUNING_POINTS = 1000  # enough to fix a few settings; the cost grows with the cube
 _LENGTH_RANGE = (1e-3, 1e4)  # in scaled units, where each input spans 2
 _SIGNAL_RANGE, _NOISE_RANGE = (1e-3, 1e2), (1e-2, 1e1)  # in standard deviations of the target

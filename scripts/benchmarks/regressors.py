@@ -166,7 +166,9 @@ class PeerRBF:
 def models(smoke: bool) -> Iterator[Row]:
     from sklearn.neural_network import MLPRegressor
 
-    perceptron = MLPRegressor((4, 6, 4), activation="logistic", solver="lbfgs", max_iter=300, random_state=0)
+    perceptron = MLPRegressor(
+        hidden_layer_sizes=(4, 6, 4), activation="logistic", solver="lbfgs", max_iter=300, random_state=0
+    )
     small, large = (40, 80) if smoke else (1086, 20_000)
     new, truth = table(large, seed=1)
     for name, ours, peer_name, theirs, counts in [
