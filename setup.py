@@ -5,6 +5,7 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
 
 # Never -march=native (the table is chosen at run time) or fast-math (it changes the whole process's arithmetic).
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno"]
@@ -23,6 +24,15 @@ def bridge(source: Path) -> Extension:
     )
 
 
+class BuildWithSources(build_py):
+    """Put csrc/ inside the built package, where `drillnum export` copies from it."""
+
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            self.copy_tree("csrc", str(Path(self.build_lib, "drillnum", "csrc")))
+
+
 extensions = cythonize(
     [bridge(source) for source in sorted(Path("drillnum/backend").glob("_*.pyx"))],
     build_dir="build",
@@ -31,4 +41,4 @@ extensions = cythonize(
 for extension in extensions:
     extension.optional = True  # cythonize does not carry this over
 
-setup(ext_modules=extensions)
+setup(ext_modules=extensions, cmdclass={"build_py": BuildWithSources})

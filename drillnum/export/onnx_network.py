@@ -5,16 +5,31 @@ from typing import Any
 import numpy as np
 
 from drillnum import __version__
+from drillnum._base.atomic import atomic_write
+from drillnum._base.errors import InputError
 from drillnum._base.extras import require
+from drillnum._base.model import Model
+from drillnum._base.types import FilePath
 from drillnum.models.bilstm import BiLSTMRegressor
 
 _OPSET, _IR_VERSION = 14, 8  # old enough for the runtimes that embedded users have
 
 
+def export_onnx(model: Model, path: FilePath) -> None:
+    """Write a BiLSTMRegressor, or the bare network of a LossForecaster, without the steps before and after it."""
+    if isinstance(model, Model):
+        model._check_fitted()
+    network = getattr(model, "network_", model)
+    if not isinstance(network, BiLSTMRegressor):
+        raise InputError(f"ONNX export is for LSTM networks, and a {type(model).__name__} has none. Export it as C.")
+    content = network_to_onnx(network).SerializeToString()
+    with atomic_write(path, "wb") as file:
+        file.write(content)
+
+
 def network_to_onnx(network: BiLSTMRegressor) -> Any:
     """Return an `onnx.ModelProto`. It is float32, the one type for which runtimes implement LSTM."""
     onnx = require("onnx", "onnx", "Writing ONNX")
-    network._check_fitted()
     shape, weights = network.architecture_, network.weights_.astype(np.float32)
     node = onnx.helper.make_node
     head = shape.blocks(weights)[-1]
