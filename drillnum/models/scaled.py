@@ -28,6 +28,9 @@ class ScaledRegressor(Regressor):
         before = vars(self).copy()
         try:
             table, target = self._training_data(X, y)
+            largest = np.abs(target).argmax()
+            if target[largest] and not 1e-100 <= abs(target[largest]) <= 1e100:
+                raise InputError(f"y[{largest}] is {target[largest]}, too extreme to square. Give y in other units.")
             self.scaler_ = MinMaxScaler().fit(table)
             offset = float(np.median(target))  # the median of a constant target is exact, and so is its prediction
             self._fit_scaled(merge_repeats(self.scaler_.transform(table), target - offset))

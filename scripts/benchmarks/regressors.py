@@ -177,6 +177,8 @@ def models(smoke: bool) -> Iterator[Row]:
         ("MELM-GO (4, 6, 4)", MELMRegressor((4, 6, 4)), "scikit-learn MLP", perceptron, (small, large)),
         ("Gaussian process", GaussianProcessRegressor(), "scikit-learn GP", peer_process(2), (small,)),
     ]:
+        for model in (ours, theirs):
+            model.fit(*table(40))  # imports happen at the first fit
         for count in counts:
             fits = best_times(*(partial(model.fit, *table(count)) for model in (ours, theirs)), rounds=1)
             note = f"new-row RMSE {rmse(truth, ours.predict(new)):.3f} against {rmse(truth, theirs.predict(new)):.3f}"

@@ -112,6 +112,15 @@ def test_identical_inputs_give_the_mean(model):
     assert model.fit([[80, 45]] * 3, [5, 6, 10]).predict([[80, 45]])[0] == pytest.approx(7)
 
 
+def test_the_targets_unit_does_not_matter_until_squares_leave_the_float_range(model):
+    X, y = mud_table(40)
+    expected = model.fit(X, y).predict(X)
+    np.testing.assert_allclose(model.fit(X, y * 2.0**-90).predict(X) * 2.0**90, expected)
+    for factor in (1e-200, 1e200):
+        with pytest.raises(InputError, match=rf"y\[{y.argmax()}\] is .* other units"):
+            model.fit(X, y * factor)
+
+
 def test_odd_arrays_are_taken(model):
     X, y = mud_table(40)
     X = X.round()
