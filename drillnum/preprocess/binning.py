@@ -14,7 +14,7 @@ from drillnum.backend.loader import compiled
 from drillnum.reference import binning as twin
 from drillnum.reference.binning import HELD, MEASURED, MISSING
 
-__all__ = ["HELD", "HOLD_S", "MEASURED", "MISSING", "Binner", "Bins", "bin_log"]
+__all__ = ["HELD", "HOLD_S", "MEASURED", "MISSING", "Binner", "Bins", "bin_log", "log_samples"]
 
 HOLD_S = 120.0
 MIN_STEP_S = 0.1
@@ -95,11 +95,21 @@ class Binner:
         return Bins(*push(self._state, self.step_s, self.hold_bins, time, samples))
 
 
+def log_samples(log: Log, channels: Sequence[str]) -> Array:
+    """Return the named channels as (samples, channels), NaN for any that the log lacks."""
+    samples = np.empty((len(channels), len(log.time)))
+    for row, name in zip(samples, channels, strict=True):
+        if name in log.channels and np.shape(log.channels[name]) != row.shape:
+            raise InputError(
+                f"{log.name}: {name} has shape {np.shape(log.channels[name])}, but there are {len(row)} times. "
+                "Give one value for each."
+            )
+        row[:] = log.channels.get(name, np.nan)
+    return samples.T
+
+
 def bin_log(log: Log, channels: Sequence[str], step_s: float = 20.0) -> Bins:
     """Bin the named channels of a whole log. A channel the log lacks is missing throughout."""
     binner = Binner(len(channels), step_s)
-    samples = np.empty((len(channels), len(log.time)))
-    for row, name in zip(samples, channels, strict=True):
-        row[:] = log.channels.get(name, np.nan)
-    parts = binner.push(log.time, samples.T), binner.flush()
+    parts = binner.push(log.time, log_samples(log, channels)), binner.flush()
     return Bins(*(np.concatenate(pair) for pair in zip(*parts, strict=True)))
