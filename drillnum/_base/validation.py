@@ -26,7 +26,7 @@ def as_numbers(values: Any, name: str, dtype: Any = np.float64) -> Array:
         array = np.asarray(values)
         if array.dtype.kind != "c":
             with np.errstate(over="ignore"):  # a value too large for the type becomes inf, which is refused later
-                return np.require(array, dtype, "CA")
+                return np.require(array, dtype, ["C", "A"])
     except ValueError as error:
         raise InputError(f"{name} must be a rectangular array of numbers: {error}.") from None
     raise InputError(f"Complex data not supported: {name} is complex. Pass its real part.")

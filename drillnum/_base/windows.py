@@ -17,7 +17,7 @@ class Windows:
     def from_array(cls, X: Array) -> "Windows":
         """View a (windows, steps, channels) array as windows laid end to end."""
         count, steps, channels = X.shape
-        return cls(X.reshape(count * steps, channels), np.arange(0, count * steps, steps, np.int64), steps)
+        return cls(X.reshape(count * steps, channels), np.arange(0, count * steps, steps, dtype=np.int64), steps)
 
     @property
     def shape(self) -> tuple[int, int, int]:
