@@ -1,0 +1,1 @@
+"""Rerun both papers' experiments, under their own protocols and leak-free ones, and judge their claims."""
