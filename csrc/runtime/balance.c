@@ -186,9 +186,10 @@ static void balance_move_level(dn_pit *pit, double change, double transfer_rate,
     const double sudden = transfer_rate * hours + 3 * pit->noise + 0.3 * now->doubt + now->slack;
     double rate = change / hours, passed = change;
     if (fabs(change) > sudden && (!pit->jump_bins || fabs(change) > 3 * fabs(pit->jump))) {
-        passed = pit->jump_bins ? pit->jump : 0.0;
+        /* A step that began at the very end of a bin starts the count again. */
+        passed = 0.0;
+        pit->jump = change + (pit->jump_bins ? pit->jump : 0.0);
         pit->jump_bins = 1.0;
-        pit->jump = change;
         pit->jump_s = now->dt;
     } else if (pit->jump_bins) {
         pit->jump_bins += 1;
@@ -226,13 +227,11 @@ static void balance_learn_noise(dn_pit *pit, const dn_pumps *pumps, double trans
         fabs(pit->rate) >= transfer_rate / 2)
         return;
     pit->learnt_s += now->dt;
-    const double lead = now->dt / 3600 / follow;
-    const double deviation =
-        fmin(fmin(fabs(ahead - pit->trend * lead), 3 * pit->noise + 0.01), 1.0);
+    const double deviation = fmin(fmin(fabs(ahead), 3 * pit->noise + 0.01), 1.0);
     pit->noise += (deviation - pit->noise) * now->dt / fmin(pit->learnt_s + 300, 1800);
     if (pumps->on)
-        pit->trend += (dn_balance_clip(ahead / lead, -5, 5) - pit->trend) * now->dt /
-                      fmin(pit->learnt_s + 900, 3600);
+        pit->trend += (dn_balance_clip(ahead * follow * 3600 / now->dt, -5, 5) - pit->trend) *
+                      now->dt / fmin(pit->learnt_s + 900, 3600);
 }
 
 DN_API void dn_balance_step(dn_balance *balance, const double *values, double transfer_rate,

@@ -10,7 +10,7 @@ enum { DN_QUICK, DN_SLOW };
 
 /* By side: gain, loss. */
 static const double monitor_sign[2] = {1.0, -1.0};
-static const double monitor_noise_limit[2] = {4.3, 4.7};
+static const double monitor_noise_limit[2] = {4.1, 4.5};
 static const double monitor_quick_drift[2] = {1.5, 2.0};
 static const double monitor_slow_drift[2] = {0.7, 1.0};
 
@@ -104,7 +104,7 @@ static void monitor_watch_handling(dn_monitor *monitor, const dn_monitor_setting
         monitor->sides[index].moved_s = 900.0;
         if (handling->worked_s || monitor->sides[1 - index].moved_s) {
             if (!handling->worked_s) alarm->cause = 0.0;
-            handling->worked_s = 420.0;
+            handling->worked_s = 540.0;
         }
     }
 }
@@ -169,7 +169,7 @@ static int monitor_test_side(dn_monitor *monitor, const dn_monitor_settings *set
     side->recent += now->pipe[index];
     side->recent += (level - side->recent) * dn_balance_share(now->dt, DN_SMOOTH_S);
     side->settled += now->pipe[index];
-    side->settled += (level - side->settled) * dn_balance_share(now->dt, 2 * DN_SMOOTH_S);
+    side->settled += (level - side->settled) * dn_balance_share(now->dt, 4 * DN_SMOOTH_S);
     const double rest = fmax(side->recent, side->settled);
 
     const double hole = loss ? settings->hole_area * now->new_hole : 0.0;
@@ -212,7 +212,7 @@ static int monitor_test_side(dn_monitor *monitor, const dn_monitor_settings *set
         monitor_follow_alarm(monitor, settings, index, allowed, now);
     } else if (!pit->jump_bins) {
         /* A true change passes through a part of the limit in the bin before. A spike does not. */
-        const int confirmed = score > 1 && (side->score > 0.35 || now->ramp);
+        const int confirmed = score > 1 && (side->score > 0.4 || now->ramp);
         const int possible = !loss || monitor->balance.pumps.on || excess > settings->wide_limit;
         if (confirmed && possible && (!alarm->cause || monitor_sign[index] * pit->rate > 0)) {
             monitor_start_alarm(monitor, index, leader, now);

@@ -39,7 +39,11 @@ def write_archive(path: FilePath, content: Any) -> None:
         np.savez(file, **arrays)
 
 
-def read_archive(path: FilePath, build: Callable[[Any], Any] = lambda content: content) -> Any:
+def read_archive(
+    path: FilePath,
+    build: Callable[[Any], Any] = lambda content: content,
+    remedy: str = "Copy it again from its source, or train anew.",
+) -> Any:
     """Return `build` of what `write_archive` stored. A fault in either becomes one ModelFileError."""
     with open(path, "rb") as file:
         try:
@@ -61,9 +65,7 @@ def read_archive(path: FilePath, build: Callable[[Any], Any] = lambda content: c
                 if isinstance(error, InputError)
                 else f"it is cut short, damaged or another kind of file ({error!r})"
             )
-            raise ModelFileError(
-                f"{path} cannot be opened: {cause}. Copy it again from its source, or train anew."
-            ) from error
+            raise ModelFileError(f"{path} cannot be opened: {cause}. {remedy}") from error
 
 
 def _read_arrays(file: Any) -> dict[str, Array]:

@@ -45,7 +45,7 @@ class FixedLimit:
 
 
 class CumulativeSum:
-    """Page's test on the pit's changes, run only once the pressure has stayed up and within 10% for 5 min."""
+    """Page's test on the pit's changes, run only once the pressure has stayed up and within 5% for 15 min."""
 
     def __init__(self, limit_m3: float = 0.8, drift_m3_per_h: float = 1.5) -> None:
         self._limit, self._drift = limit_m3, drift_m3_per_h * STEP_S / 3600
@@ -57,10 +57,10 @@ class CumulativeSum:
         for row, (pit, pressure) in enumerate(bins.values[:, [PIT, PRESSURE]].tolist()):
             change, self._pit = pit - self._pit, pit
             self._steady_s += STEP_S
-            if not (pressure > 2e6 and abs(pressure - self._pressure) < 0.1 * pressure) or math.isnan(change):
+            if not (pressure > 2e6 and abs(pressure - self._pressure) < 0.05 * pressure) or math.isnan(change):
                 self._pressure, self._steady_s, self._gain, self._loss = pressure, 0.0, 0.0, 0.0
             self._pressure += (pressure - self._pressure) / 15
-            if self._steady_s >= 300:
+            if self._steady_s >= 900:
                 # The cap lets an alarm end soon after its cause does.
                 self._gain = min(max(self._gain + change - self._drift, 0.0), 1.25 * self._limit)
                 self._loss = min(max(self._loss - change - self._drift, 0.0), 1.25 * self._limit)

@@ -58,4 +58,6 @@ def _event_cell(event: dict[str, Any]) -> str:
 
 def _injected_cell(score: dict[str, Any]) -> str:
     share = _show(score["share_caught"], ".0%")
-    return f"{share} {score['median_volume_m3']:.2f} {score['median_delay_min']:.1f}" if score["share_caught"] else share
+    return (
+        f"{share} {score['median_volume_m3']:.2f} {score['median_delay_min']:.1f}" if score["share_caught"] else share
+    )

@@ -13,7 +13,7 @@ from drillnum._base.records import Clock, Log, format_times
 from drillnum._base.types import Array, FilePath
 from drillnum._base.validation import check_positive
 from drillnum.backend.monitor import Detector
-from drillnum.circulation.reasons import BARREL_M3, reason
+from drillnum.circulation.reasons import LOSS_GRADES, reason
 from drillnum.preprocess.binning import Binner, Bins, log_samples
 from drillnum.reference.balance import CHANNELS
 from drillnum.reference.monitor import STATES, STEP_S, Cause, Settings, is_monitored
@@ -106,7 +106,7 @@ class Monitor:
         wide_limit_m3: float = 8.0,
         transfer_rate_m3_per_h: float = 48.0,
         hole_diameter_m: float = 0.311,
-        loss_grades_m3_per_h: tuple[float, float] = (10 * BARREL_M3, 50 * BARREL_M3),
+        loss_grades_m3_per_h: tuple[float, float] = LOSS_GRADES,
     ) -> None:
         if check_positive(hole_diameter_m, "hole_diameter_m") > 1.5:
             raise InputError(f"hole_diameter_m is {hole_diameter_m!r}. Give it in metres: 12.25 in is 0.311.")
@@ -114,7 +114,9 @@ class Monitor:
         if len(grades) != 2 or grades[0] > grades[1]:
             raise InputError(f"The loss grades are {grades}. Give two rates in m3/h, the lower first.")
         if model is not None and not hasattr(model, "stream"):
-            raise InputError(f"The model is a {type(model).__name__}. Give a LossForecaster from `loss train`, or none.")
+            raise InputError(
+                f"The model is a {type(model).__name__}. Give a LossForecaster from `loss train`, or none."
+            )
         self.settings = Settings(
             check_positive(sensitivity, "sensitivity"),
             check_positive(limit_m3, "limit_m3"),

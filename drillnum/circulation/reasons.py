@@ -3,6 +3,7 @@
 from drillnum.reference.monitor import Cause
 
 BARREL_M3 = 0.158987294928
+LOSS_GRADES = (10 * BARREL_M3, 50 * BARREL_M3)
 
 _REASONS = {
     Cause.STEADY: "Pit volume is in balance.",
@@ -32,7 +33,7 @@ _REASONS = {
 }
 
 
-def reason(cause: Cause, volume: float, rate: float, loss_grades: tuple[float, float]) -> str:
+def reason(cause: Cause, volume: float = 0, rate: float = 0, loss_grades: tuple[float, float] = LOSS_GRADES) -> str:
     """Say why the monitor is in its state. `loss_grades` are the m3/h at which a loss is partial, and severe."""
     partial, severe = loss_grades
     grade = "Severe loss" if -rate >= severe else "Partial loss" if -rate >= partial else "Seepage loss"

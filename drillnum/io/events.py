@@ -46,7 +46,9 @@ def _event(row: dict[str, str], place: str) -> Event:
     kind = "gain" if kind == "kick" else kind
     if kind not in EVENT_KINDS:
         raise RigFileError(f"{place}: the kind is {row['kind']!r}. Write loss or gain.")
-    earliest, start, end = (_seconds(text, place) for text in (row.get("earliest") or row["start"], row["start"], row["end"]))
+    earliest, start, end = (
+        _seconds(text, place) for text in (row.get("earliest") or row["start"], row["start"], row["end"])
+    )
     if not earliest <= start <= end:
         raise RigFileError(f"{place}: the times are out of order. Give earliest, then start, then end.")
     return Event(row["well"].strip(), kind, earliest, start, end)

@@ -303,8 +303,9 @@ def _move_level(pit: Pit, change: float, transfer_rate: float, now: Bin) -> None
     sudden = transfer_rate * hours + 3 * pit.noise + 0.3 * now.doubt + now.slack
     rate, passed = change / hours, change
     if abs(change) > sudden and (not pit.jump_bins or abs(change) > 3 * abs(pit.jump)):
-        passed = pit.jump if pit.jump_bins else 0.0
-        pit.jump_bins, pit.jump, pit.jump_s = 1.0, change, now.dt
+        # A step that began at the very end of a bin starts the count again.
+        pit.jump = change + (pit.jump if pit.jump_bins else 0.0)
+        pit.jump_bins, pit.jump_s, passed = 1.0, now.dt, 0.0
     elif pit.jump_bins:
         pit.jump_bins += 1
         pit.jump += change
@@ -333,8 +334,7 @@ def _learn_noise(pit: Pit, pumps: Pumps, transfer_rate: float, now: Bin) -> None
     if not now.quiet or now.doubt + now.slack >= 0.1 or pit.jump_bins or abs(pit.rate) >= transfer_rate / 2:
         return
     pit.learnt_s += now.dt
-    lead = now.dt / 3600 / follow  # how far a steady 1 m3/h keeps the level ahead of its smoothed self
-    deviation = min(abs(ahead - pit.trend * lead), 3 * pit.noise + 0.01, 1.0)
+    deviation = min(abs(ahead), 3 * pit.noise + 0.01, 1.0)
     pit.noise += (deviation - pit.noise) * now.dt / min(pit.learnt_s + 300, 1800)
     if pumps.on:
-        pit.trend += (clip(ahead / lead, -5, 5) - pit.trend) * now.dt / min(pit.learnt_s + 900, 3600)
+        pit.trend += (clip(ahead * follow * 3600 / now.dt, -5, 5) - pit.trend) * now.dt / min(pit.learnt_s + 900, 3600)

@@ -22,7 +22,7 @@ from drillnum.reference.binning import MEASURED
 STEP_S = 20.0
 QUICK, SLOW = 0, 1
 GAP_S = 150.0  # a longer silence of the pit volume breaks the record
-NOISE_LIMITS = (4.3, 4.7)  # in mean deviations of the level; a kick costs more than a loss
+NOISE_LIMITS = (4.1, 4.5)  # in mean deviations of the level; a kick costs more than a loss
 QUICK_DRIFT = (1.5, 2.0)
 SLOW_DRIFT = (0.7, 1.0)  # warming mud; solids control and filtration
 SLOW_MARGIN = 0.4
@@ -227,7 +227,9 @@ def _judge(state: State, settings: Settings, values: Sequence[float], dt: float,
 
     blind_stop = now.long_stop and not state.balance.pipe.bit_alive
     wide = handling.worked_s > 0 or blind_stop or now.no_pumps
-    rebase = warming or (handling.transfer_s > 0 and handling.worked_s <= 0) or flagged or wide != bool(handling.was_wide)
+    rebase = (
+        warming or (handling.transfer_s > 0 and handling.worked_s <= 0) or flagged or wide != bool(handling.was_wide)
+    )
     handling.was_wide = float(wide)
     alarm.patience *= 1 - dt / 43200
     falling = False
@@ -293,7 +295,7 @@ def _watch_handling(state: State, settings: Settings, values: Sequence[float], f
         if handling.worked_s or state.sides[1 - index].moved_s:
             if not handling.worked_s:
                 alarm.cause = 0.0
-            handling.worked_s = 420.0
+            handling.worked_s = 540.0
 
 
 def _rebase(state: State, index: int, now: Bin) -> None:
@@ -311,7 +313,7 @@ def _test_side(state: State, settings: Settings, index: int, blind_stop: bool, n
     side.recent += now.pipe[index]
     side.recent += (level - side.recent) * share(now.dt, mud.SMOOTH_S)
     side.settled += now.pipe[index]
-    side.settled += (level - side.settled) * share(now.dt, 2 * mud.SMOOTH_S)
+    side.settled += (level - side.settled) * share(now.dt, 4 * mud.SMOOTH_S)
     rest = max(side.recent, side.settled)  # coming back from a dip is no gain
 
     hole = settings.hole_area * now.new_hole if loss else 0.0
@@ -345,7 +347,7 @@ def _test_side(state: State, settings: Settings, index: int, blind_stop: bool, n
         _follow_alarm(state, settings, SLOW_DRIFT[index] * hours / 2 + hole + now.slack + now.pipe[index], now)
     elif not pit.jump_bins:
         # A true change passes through a part of the limit in the bin before. A spike does not.
-        confirmed = score > 1 and (side.score > 0.35 or now.ramp)
+        confirmed = score > 1 and (side.score > 0.4 or now.ramp)
         possible = not loss or bool(state.balance.pumps.on) or excess > settings.wide_limit
         if confirmed and possible and (not alarm.cause or SIGNS[index] * pit.rate > 0):
             _start_alarm(state, index, leader, now)

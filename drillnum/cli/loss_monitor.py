@@ -1,0 +1,157 @@
+"""Warn of losses and kicks: one JSON line for each change of state.
+
+SOURCE is a log to replay, or a live feed of WITS level 0 frames or CSV lines: - (standard input),
+tcp://host:port or serial://device. It needs the pit volume, and standpipe pressure or flow in; flow out and
+depths make it better. No model is needed. It is advisory, and does not replace the rig's alarms.
+"""
+
+import argparse
+import json
+import math
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+from drillnum._base.errors import InputError
+from drillnum._base.model import load
+from drillnum._base.records import Clock
+from drillnum.circulation.monitor import Monitor, Reading, Readings
+from drillnum.circulation.reasons import reason
+from drillnum.cli.console import check_output, notice, open_output
+from drillnum.cli.reading import add_live_options, add_reader_options, print_notes, reader_arguments, stream_well
+from drillnum.io.live import Silence, is_live
+from drillnum.io.pieces import read_pieces
+from drillnum.reference.monitor import Cause
+
+EXAMPLE = """
+drillnum loss monitor well.csv
+drillnum loss monitor tcp://192.168.1.20:5000 --wits-units metric --state rig.state -o alarms.jsonl
+"""
+
+_PATIENCE_S = 5.0  # a feed may stall this long without its clock being run on
+_SAVE_EVERY_S = 10.0
+_SETTINGS = {
+    "sensitivity": ("--sensitivity", "X", "divides the limits: 2 rings sooner and more often (default: 1)"),
+    "limit_m3": ("--limit", "M3", "the tightest limit, however quiet the pits (default: 0.2)"),
+    "wide_limit_m3": ("--wide-limit", "M3", "the limit while mud is being mixed or a trip is unseen (default: 8)"),
+    "transfer_rate_m3_per_h": (
+        "--transfer-rate",
+        "M3_PER_H",
+        "faster, with returns unchanged, is a transfer (default: 48)",
+    ),
+    "hole_diameter_m": ("--hole-diameter", "METRES", "the largest hole being drilled (default: 0.311)"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE")
+    parser.add_argument("--model", help="a model from `loss train`, whose forecast is added to each line")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write the lines here; a live feed appends to it")
+    parser.add_argument("--every-bin", action="store_true", help="write a line every 20 s, changed or not")
+    parser.add_argument("--state", metavar="FILE", help="carry on from this file if it exists, and keep it up to date")
+    add_live_options(parser)
+    limits = parser.add_argument_group("limits")
+    for name, (flag, metavar, note) in _SETTINGS.items():
+        limits.add_argument(flag, dest=name, type=float, metavar=metavar, help=note)
+    limits.add_argument(
+        "--loss-grades",
+        dest="loss_grades_m3_per_h",
+        type=float,
+        nargs=2,
+        metavar=("PARTIAL", "SEVERE"),
+        help="the m3/h from which a loss is called so (default: 1.6 and 7.9, or 10 and 50 bbl/h)",
+    )
+    add_reader_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    inputs = [path for path in (args.source, args.model, args.profile) if path]
+    check_output(args.output, inputs)
+    check_output(args.state, inputs)
+    if args.state and os.path.realpath(args.state) == os.path.realpath(args.output or "-"):
+        raise InputError(f"The state cannot go to {args.state}, where the lines go. Name a file of its own.")
+    settings = {name: getattr(args, name) for name in [*_SETTINGS, "loss_grades_m3_per_h"]}
+    given = {name: value for name, value in settings.items() if value is not None}
+    monitor = Monitor(load(args.model) if args.model else None, **given)
+    if is_live(args.source):
+        _follow(monitor, args)
+    else:
+        _replay(monitor, args)
+
+
+def _start(monitor: Monitor, args: argparse.Namespace) -> None:
+    monitor.reset()
+    if args.state and os.path.exists(args.state):
+        monitor.load_state(args.state)
+
+
+def _line(reading: Reading, clock: Clock) -> str:
+    return json.dumps(reading.as_dict(clock)) + "\n"
+
+
+def _lines(readings: Readings, clock: Clock, args: argparse.Namespace) -> Iterator[str]:
+    chosen = map(readings.__getitem__, range(len(readings))) if args.every_bin else readings.changes()
+    return (_line(reading, clock) for reading in chosen)
+
+
+def _replay(monitor: Monitor, args: argparse.Namespace) -> None:
+    with SpooledTemporaryFile(2**20, "w+", encoding="utf-8") as lines:
+        for piece, is_first in read_pieces(args.source, monitor.channels, ["pit_volume"], reader_arguments(args)):
+            if is_first:
+                _start(monitor, args)
+                lines.seek(0)
+                lines.truncate()
+            lines.writelines(_lines(monitor.push(piece), piece.clock, args))
+        print_notes(piece.notes)
+        if piece.simulated:
+            notice(f"{piece.name} is simulated.")
+        if not {"standpipe_pressure", "flow_in"} & piece.channels.keys():
+            notice("Alarms need standpipe_pressure or flow_in. Name one with --map, or give its --unit.")
+        if not args.state:  # with a state, the next run finishes the open bin
+            lines.writelines(_lines(monitor.flush(), piece.clock, args))
+        lines.seek(0)
+        with open_output(args.output) as file:
+            shutil.copyfileobj(lines, file)
+    if args.state:
+        monitor.save_state(args.state)
+
+
+def _open_live_output(path: str | None) -> AbstractContextManager[IO[Any]]:
+    """A live run never ends well enough to replace a file whole, and must not wipe the alarms of an earlier one."""
+    return nullcontext(sys.stdout) if path in (None, "-") else open(str(path), "a", encoding="utf-8")
+
+
+def _follow(monitor: Monitor, args: argparse.Namespace) -> None:
+    _start(monitor, args)
+    feed = stream_well(args.source, args, monitor.channels, ["pit_volume"])
+    clock: Clock = "utc"
+    saved = time.monotonic()
+    with _open_live_output(args.output) as file:
+        try:
+            for item in feed:
+                before = monitor.state
+                if not isinstance(item, Silence):
+                    clock = item.clock
+                    file.writelines(_lines(monitor.push(item), clock, args))
+                elif item.seconds < _PATIENCE_S:
+                    continue
+                elif item.time is not None:
+                    file.writelines(_lines(monitor.advance(item.time), clock, args))
+                elif monitor.state != "no_data":  # the feed's own clock is not known yet
+                    monitor.state = "no_data"
+                    silent = Reading(round(time.time()), "no_data", reason(Cause.NO_PIT), math.nan, math.nan)
+                    file.write(_line(silent, "utc"))
+                file.flush()
+                if args.state and (monitor.state != before or time.monotonic() - saved >= _SAVE_EVERY_S):
+                    monitor.save_state(args.state)
+                    saved = time.monotonic()
+            if not args.state:
+                file.writelines(_lines(monitor.flush(), clock, args))
+        finally:
+            if args.state:
+                monitor.save_state(args.state)
