@@ -7,7 +7,7 @@ COMPILED := setup.py pyproject.toml $(shell find csrc drillnum/backend -type f -
 .PHONY: demo test lint test-sanitized test-arm benchmark clean
 
 demo: .venv/installed
-	$(BIN)/drillnum demo -o demo
+	$(BIN)/drillnum demo
 
 test: .venv/installed
 	$(BIN)/python -m pytest
@@ -31,7 +31,7 @@ benchmark: .venv/installed
 	$(BIN)/python scripts/benchmark.py
 
 clean:
-	rm -rf .venv build demo *.egg-info drillnum/backend/*.so
+	rm -rf .venv build drillnum-demo.png *.egg-info drillnum/backend/*.so
 
 .venv/installed: $(COMPILED)
 	test -d .venv || $(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Draw a figure as SVG with matplotlib, which is imported only here and only when needed."""
+"""Draw a figure with matplotlib, which is imported only here and only when needed."""
 
 import io
 import math
@@ -37,8 +37,8 @@ _SETTINGS = {
 }
 
 
-def draw_svg(figure: Figure) -> bytes:
-    """Return the figure as an SVG file. Raises MissingExtraError without matplotlib."""
+def draw_figure(figure: Figure, image_format: str = "svg") -> bytes:
+    """Return the figure as an "svg" or "png" file. Raises MissingExtraError without matplotlib."""
     matplotlib = require("matplotlib", "plot", "Drawing the figures")
     from matplotlib.figure import Figure as Canvas
 
@@ -59,7 +59,7 @@ def draw_svg(figure: Figure) -> bytes:
                 axes.set(xlabel=_text(panel.x_label, letters), ylabel=_text(panel.y_label, 34))
             _add_legend(axes, entries, _text(panel.title, letters), letters)
         file = io.BytesIO()
-        canvas.savefig(file, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
+        canvas.savefig(file, format=image_format, dpi=130, metadata={"Date": None, "Creator": None})
     return file.getvalue()
 
 

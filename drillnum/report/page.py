@@ -7,7 +7,7 @@ from drillnum._base.atomic import atomic_write
 from drillnum._base.errors import MissingExtraError
 from drillnum._base.types import FilePath
 from drillnum.report.document import Document, Figure, Item, Table, format_cell
-from drillnum.report.drawing import draw_svg
+from drillnum.report.drawing import draw_figure
 
 _UNBROKEN_LETTERS = 16
 _HEAD = """<!DOCTYPE html>
@@ -86,5 +86,5 @@ def _table(table: Table) -> str:
 
 def _image(figure: Figure) -> str:
     # As an image, an SVG runs no script and loads nothing.
-    data = base64.b64encode(draw_svg(figure)).decode()
+    data = base64.b64encode(draw_figure(figure)).decode()
     return f'<img alt="{escape(figure.title)}" src="data:image/svg+xml;base64,{data}">'
