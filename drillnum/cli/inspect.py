@@ -113,7 +113,7 @@ def _describe_time(log: Log) -> list[str]:
     lines = [f"{len(log):,} instants from {first} to {last} ({_CLOCKS[log.clock]})"]
     if len(log) > 1:
         steps = np.diff(log.time)
-        usual = float(np.median(steps))
+        usual = float(np.percentile(steps, 50, method="lower"))
         gaps = np.flatnonzero(steps > max(_GAP_SECONDS, 2 * usual))
         lines.append(
             f"usual step {usual:.4g} s; gaps over {format_duration(max(_GAP_SECONDS, 2 * usual))}: {len(gaps)}"

@@ -42,7 +42,7 @@ def read_delimited(
     separator = _choose_separator(head, options, origin)
     rows = _split(chain([head], batches), separator, origin)
     table = table_from_grid("CSV", rows, Tally(origin), options, head_rows)
-    table.favours_comma = separator == ";"
+    table.thousands = "." if separator == ";" else ","
     return table
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -66,19 +67,17 @@ def readings(heading: str) -> tuple[tuple[str, str], ...]:
     if bracketed:
         inside = (bracketed[2] or bracketed[3] or "").strip()
         found.append((bracketed[1], "" if _AVERAGE.search(inside.casefold()) else inside))
-    for gap in reversed(list(_WORD_END.finditer(text))):
+    for gap in _WORD_END.finditer(text):
         name, unit = text[: gap.start()], text[gap.end() :]
         if name and (is_unit(unit) or _TIME_WORD.fullmatch(unit)):
             found.append((name, unit))
     return tuple(found)
 
 
-def stated_unit(heading: str) -> str:
-    """The unit in a heading whose name we do not know; the longest reading wins."""
-    units = [unit for _, unit in readings(heading) if unit]
-    if units and _BRACKETED.fullmatch(readings(heading)[1][0]):
-        return units[0]
-    return units[-1] if units else ""
+def stated_unit(heading: str, fits: Callable[[str], object] = bool) -> str:
+    """The unit in a heading whose name we do not know: what is in brackets, or last words that `fits` accepts."""
+    bracketed = heading.rstrip(".0123456789 '").endswith((")", "]", "\uff09"))
+    return next((unit for _, unit in readings(heading) if unit and (bracketed or fits(unit))), "")
 
 
 @lru_cache(maxsize=8192)

@@ -21,6 +21,7 @@ from drillnum.io.units import conversion
 _MOST_HEADER_LINES = 4 * MAX_COLUMNS
 _DATA_SECTION = re.compile(r"\s*~(a|log_data)", re.IGNORECASE)
 _CLOCK = re.compile(r"\d\d?:\d\d")
+_DATE = re.compile(r"\d[-/.]\w+[-/.]\d")
 _FUSED = re.compile(r"-?\d+[.,]\d+(?:-\d+(?:[.,]\d+)?)+")
 
 
@@ -45,7 +46,8 @@ def read_las(batches: Iterator[list[str]], origin: str) -> Table:
     columns = [Column(c.original_mnemonic, _unit(c, header), null) for c in las.curves]
     if not columns:
         raise RigFileError(f"{origin}: the LAS header has no ~C section that lists the curves.")
-    timed = any((m := identify(c.heading, "label")) and m.name == "time" for c in columns)
+    labels = {match.name for column in columns if (match := identify(column.heading, "label"))}
+    timed = "time" in labels
     if not timed and conversion("length", columns[0].unit):
         raise RigFileError(f"{origin}: the log is indexed by depth. Export one indexed by time.")
     if not timed and conversion("duration", columns[0].unit):
@@ -57,11 +59,10 @@ def read_las(batches: Iterator[list[str]], origin: str) -> Table:
         len(columns),
         {"COMMA": ",", "TAB": "\t"}.get(_value(las.version, "DLM").upper()),
         _value(las.version, "WRAP").upper() == "YES",
+        not {"time", "date"} <= labels,
         tally,
     )
-    table = Table("LAS", columns, blocks, tally, well=_value(las.well, "WELL"))
-    table.favours_comma = True  # LAS has no thousands separator
-    return table
+    return Table("LAS", columns, blocks, tally, thousands="", well=_value(las.well, "WELL"))
 
 
 def _read_header(lines: list[str], origin: str) -> Any:
@@ -125,6 +126,7 @@ def _blocks(
     width: int,
     separator: str | None,
     wrapped: bool,
+    one_stamp: bool,
     tally: Tally,
 ) -> Iterator[Block]:
     reason = "left out for not having one value to a curve"
@@ -150,11 +152,13 @@ def _blocks(
                     )
                 if len(row) < width:
                     continue
-            elif len(row := tokens) != width:
-                row = _split_fused(row)
-                row = _join_stamps(row, len(row) - width)
-            elif ":" in line and separator is None and rows and " " in rows[-1][0]:
-                row = _join_stamps(row, 1)  # a two-token stamp hides a missing value
+            else:
+                row = tokens
+                if one_stamp and len(row) > 1 and _CLOCK.match(row[1]) and _DATE.search(row[0]):
+                    row[:2] = [f"{row[0]} {row[1]}"]  # even if the count is right: a value may be missing
+                if len(row) != width:
+                    row = _split_fused(row)
+                    row = _join_stamps(row, len(row) - width)
             if len(row) == width:
                 numbers.append(start)
                 rows.append(row)

@@ -8,4 +8,4 @@ MAX_UNPACKED = 64 * 2**30  # bytes from one gzip file
 MAX_WORKBOOK_UNPACKED = 2 * 2**30
 MAX_WORKBOOK_CELLS = 60_000_000
 MAX_PACKING_RATIO = 400  # rig logs pack about 5 to 50 times
-PACKING_RATIO_FROM = 16 * 2**20  # smaller contents may pack as tightly as they like
+PACKING_RATIO_FROM = 2 * 2**20  # smaller contents may pack as tightly as they like

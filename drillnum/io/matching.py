@@ -20,7 +20,7 @@ class Candidate:
     name: str
     index: int
     heading: str
-    rank: int  # lower wins
+    rank: float  # lower wins
     unit: str = ""
     unit_source: str = "file"  # or "user", "standard"
     convert: Conversion = Conversion()  # noqa: RUF009 (immutable)
@@ -95,7 +95,10 @@ def _settle_unit(candidate: Candidate, table: Table, vocabulary: str, options: O
     name, column = candidate.name, table.columns[candidate.index]
     channel = _VOCABULARIES[vocabulary][name]
     match = identify(column.heading, vocabulary)
-    in_heading = match.unit if match else stated_unit(column.heading)
+    quantities = [channel.quantity, "percent"] if name == "flow_out" else [channel.quantity]
+    in_heading = (
+        match.unit if match else stated_unit(column.heading, lambda u: any(conversion(q, u) for q in quantities))
+    )
     stated = next((unit for unit in (in_heading, column.unit) if not states_no_unit(unit)), "")
     if stated == "t" and table.format == "WITSML":  # elsewhere it may be a short ton
         stated = "tonne"
@@ -111,6 +114,8 @@ def _settle_unit(candidate: Candidate, table: Table, vocabulary: str, options: O
         ("", "file"),
     )  # fmt: skip
     quantity = channel.quantity
+    if stated and candidate.unit != stated and not candidate.mapped:
+        candidate.rank += 0.5  # of two like names, the user means the one that states no unit
     if name == "flow_out" and conversion("percent", candidate.unit):
         # A paddle gives no flow rate. The column that the user described beats any other.
         candidate.name, candidate.asked_as, quantity = "flow_out_percent", name, "percent"

@@ -1,6 +1,7 @@
 """Read mud checks, from a tidy table or from a sheet as an engineer typed it."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any, Unpack
 
@@ -121,6 +122,13 @@ def _without_filler(table: Table, block: Block, options: Options) -> Block:
     return block.select(keep)
 
 
+def _well_name(text: str) -> str:
+    """One spelling for the ways in which a name gets typed: "North - 7" is "North-7"."""
+    name = " ".join(unicodedata.normalize("NFC", text[:200]).split())
+    name = re.sub(r" ?[-\u2010-\u2015] ?", "-", "".join(c for c in name if unicodedata.category(c) != "Cc"))
+    return name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name  # as write_csv guards it
+
+
 def _wells(table: Table, block: Block, survey: Survey) -> tuple[NDArray[np.str_], list[int]]:
     """Each row's well, and the rows at which the well changes."""
     names, starts = [survey.options.well], []
@@ -128,8 +136,7 @@ def _wells(table: Table, block: Block, survey: Survey) -> tuple[NDArray[np.str_]
         survey.labels[table.headings[index]] = "well"
         spellings: dict[str, str] = {}
         for row, cell in enumerate(block.column(index)):
-            name = re.sub(r" ?- ?", "-", " ".join(cell_text(cell).split()))[:200]
-            name = name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name
+            name = _well_name(cell_text(cell))
             name = names[-1] if is_blank(cell) else spellings.setdefault(name.casefold(), name)
             if name != names[-1]:
                 starts.append(row)

@@ -3,15 +3,15 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
 
 from drillnum._base.errors import RigFileError
 from drillnum._base.types import Array
-from drillnum.io.options import Options
-from drillnum.io.table import Block, Cells, Table
+from drillnum.io.options import DEFAULT_NULLS, Options
+from drillnum.io.table import Block, Cells, Table, Tally
 
 _NULL_WORDS = frozenset(
     {"", "-", "--", "---", "nan", "nat", "null", "none", "na", "n/a", "<na>", "#n/a", "1.#inf",
@@ -75,7 +75,11 @@ class NumberReader:
         cells = {index: block.column(index) for index in indices}
         if self._mark is None:
             self._settle(chain.from_iterable(c for c in cells.values() if isinstance(c, list)))
-        return {index: self._column(cells[index], index, block) for index in cells}
+        return {index: self._column(cells[index], index, block, self._nulls, self._table.tally) for index in cells}
+
+    def read_times(self, block: Block, index: int) -> Array:
+        """A numeric time column. The user's nulls are for channels, and a row with no time is told elsewhere."""
+        return self._column(block.column(index), index, block, DEFAULT_NULLS, Tally(self._table.origin))
 
     def _settle(self, cells: Iterable[object]) -> None:
         """Take the decimal mark from the cells that can be read only one way."""
@@ -84,13 +88,13 @@ class NumberReader:
         if "." in votes or "," in votes:
             self._mark = "," if votes.count(",") > votes.count(".") else "."
 
-    def _column(self, cells: Cells, index: int, block: Block) -> Array:
+    def _column(self, cells: Cells, index: int, block: Block, nulls: Sequence[float], tally: Tally) -> Array:
         values = self._plain(cells)
         if values is None:
-            values = self._spelled_out(cells, index, block)
+            values = self._spelled_out(cells, index, block, tally)
         null = self._table.columns[index].null
         missing = np.isinf(values)
-        for marker in self._nulls if null is None else [null, *self._nulls]:
+        for marker in nulls if null is None else [null, *nulls]:
             missing |= values == marker
         values[missing] = np.nan
         return values
@@ -99,6 +103,8 @@ class NumberReader:
         """Convert a whole column at once; None where some cell needs a closer look."""
         if isinstance(cells, np.ndarray):
             return cells.astype(np.float64) if cells.dtype.kind in "biuf" else None
+        if self._mark is None and self._table.thousands == "." and "." in "".join(map(str, cells)):
+            return None
         try:
             if self._mark == ",":
                 joined = "\0".join(cells)
@@ -112,7 +118,7 @@ class NumberReader:
         except (ValueError, TypeError):
             return None
 
-    def _spelled_out(self, cells: Cells, index: int, block: Block) -> Array:
+    def _spelled_out(self, cells: Cells, index: int, block: Block, tally: Tally) -> Array:
         heading = self._table.columns[index].heading
         values = np.empty(len(cells))
         known: dict[object, float | None] = {}
@@ -122,7 +128,7 @@ class NumberReader:
             value = known[cell]
             if value is None:
                 reason = f"with no number in {heading!r}, taken as null"
-                self._table.tally.add(reason, [block.lines[row]], cell)
+                tally.add(reason, [block.lines[row]], cell)
             values[row] = math.nan if value is None else value
         return values
 
@@ -137,10 +143,10 @@ class NumberReader:
             return _FLAGS.get(text)
         mark = marks[0]
         if _EITHER_MARK.fullmatch(text):
-            if self._mark is None and "," in text and not self._table.favours_comma:
+            if self._mark is None and text[-4] == self._table.thousands:
                 raise RigFileError(
-                    f"{self._table.where(line)}: {cell!r} in {heading!r} may hold a decimal comma "
-                    "or a thousands comma. Pass --decimal comma or --decimal point."
+                    f"{self._table.where(line)}: {cell!r} in {heading!r} may hold a decimal mark "
+                    "or a thousands mark. Say which is the decimal mark: --decimal comma or --decimal point."
                 )
             mark = self._mark or text[-4]
         digits = re.sub(rf"[^-+\de{mark}]", "", text)

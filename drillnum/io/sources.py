@@ -22,6 +22,7 @@ from drillnum.io.witsml import read_witsml
 from drillnum.io.workbook import read_workbook
 
 _CHUNK = 2**18
+_PACKED_CHUNK = 2**13
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".las",
              ".xml", ".witsml", ".wits", ".wts")  # fmt: skip
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -90,8 +91,7 @@ class _Unpacked(io.RawIOBase):
     def __init__(self, file: IO[bytes], origin: str) -> None:
         self._origin = origin
         self._packed = _Counted(file)
-        is_gzip = self._packed.head.startswith(b"\x1f\x8b")
-        self._reader = gzip.GzipFile(fileobj=self._packed, mode="rb") if is_gzip else self._packed
+        self._reader = gzip.GzipFile(fileobj=self._packed, mode="rb") if self._packed.is_gzip else self._packed
         self._size = 0
 
     def readable(self) -> bool:
@@ -104,7 +104,7 @@ class _Unpacked(io.RawIOBase):
             raise RigFileError(f"{self._origin}: the file is cut or damaged ({error}). Copy it again.") from error
         self._size += len(data)
         allowed = max(limits.PACKING_RATIO_FROM, limits.MAX_PACKING_RATIO * self._packed.count)
-        if self._reader is not self._packed and self._size > min(allowed, limits.MAX_UNPACKED):
+        if self._packed.is_gzip and self._size > min(allowed, limits.MAX_UNPACKED):
             raise RigFileError(
                 f"{self._origin}: the file unpacks past the limit ({limits.MAX_PACKING_RATIO} times "
                 f"its size, or {limits.MAX_UNPACKED >> 30} GiB). If it is a log, unpack it first."
@@ -119,11 +119,13 @@ class _Counted(io.RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.head = file.read(2)
+        self.is_gzip = self.head == b"\x1f\x8b"
         self.count = 0
 
     def read(self, size: int = -1) -> bytes:
         data = self.head[self.count :][:size]
-        data += self._file.read(size - len(data))
+        most = _PACKED_CHUNK if self.is_gzip else size  # so that the count keeps up with the unpacking
+        data += self._file.read(min(size, most) - len(data))
         self.count += len(data)
         return data
 

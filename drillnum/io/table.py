@@ -96,7 +96,7 @@ class Table:
     blocks: Iterator[Block]
     tally: Tally
     decimal: str | None = None  # "." or "," where the format fixes it
-    favours_comma: bool = False  # a semicolon separator goes with decimal commas
+    thousands: str = ","  # the mark that may group thousands in such a file, if any
     well: str = ""  # where the file names it
     sample: list[Cells] = field(init=False)  # the first cells of each column
 

@@ -39,12 +39,13 @@ class _TimeColumn:
     unit: str
     kind: str = ""  # "instant", "date", "clock", "elapsed", "number" (no unit) or "" (unreadable)
     numeric: bool = False
+    typed: bool = False  # by hand, where 800 and 1500 are times of day
 
     def stamps(self, block: Block, numbers: NumberReader) -> Stamps:
         key = unit_key(self.unit).replace(":", "")
         scale = conversion("duration", self.unit)
         if self.numeric and (scale or key in _COUNTS):
-            values = numbers.read(block, [self.index])[self.index]
+            values = numbers.read_times(block, self.index)
             if scale:
                 return stamps_from_seconds(scale(values), NO_DATE)
             step, zero = _COUNTS[key]
@@ -55,6 +56,8 @@ class _TimeColumn:
             stamps.dates[clock_only] = NO_DATE
             return stamps
         cells = block.column(self.index)
+        if self.typed and isinstance(cells, list):
+            cells = [re.sub(r"^\s*(\d\d?)(\d\d)\s*$", r"\1:\2", cell_text(cell)) for cell in cells]
         stamps = parse_stamps(_unpack(cells, *_PACKED[key]) if key in _PACKED else cells)
         for order, pattern in _ORDERS.items():
             if re.match(pattern, self.unit, re.IGNORECASE):
@@ -114,9 +117,7 @@ class TimeReader:
             return column
         if conversion("duration", column.unit):
             column.unit = ""  # LAS gives dates the unit D, and WITSML gives instants the unit s
-        typed_by_hand = self._dated and column.numeric and role == "time" and column.unit == heading
-        if typed_by_hand and all(len(cell_text(cell).strip()) in (0, 3, 4) for cell in cells):
-            column.unit = "hhmm"  # 0800, 1500
+        column.typed = self._dated and role == "time"
         stamps = column.stamps(Block(np.zeros(len(cells), np.int64), lambda _: cells), self._numbers)
         filled = sum(not is_blank(cell) for cell in cells)
         dated, timed = stamps.dates > 0, np.isfinite(stamps.seconds)

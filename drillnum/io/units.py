@@ -14,6 +14,7 @@ _GRAVITY = 9.80665
 _LBF = _POUND * _GRAVITY
 _GALLON = 231 * _INCH**3
 _UK_GALLON = 4.54609e-3
+KG_M3_PER_PCF = _POUND / _FOOT**3
 
 # Spellings are separated by spaces. The first of each group is the one that messages show.
 _LENGTH = {"m meter meters metre metres 米": 1.0, "ft feet foot f": _FOOT, "cm": 0.01, "mm": 1e-3}
@@ -84,7 +85,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     },
     "density": {
         "ppg lbm/galUS lb/galUS lb/gal lbs/gal lbm/gal": _POUND / _GALLON,
-        "pcf lbm/ft3 lb/ft3 lbs/ft3 lb/cuft": _POUND / _FOOT**3,
+        "pcf lbm/ft3 lb/ft3 lbs/ft3 lb/cuft": KG_M3_PER_PCF,
         "sg g/cm3 g/cc gr/cc g/mL kg/L kg/dm3 t/m3": 1e3,
         "kg/m3 g/L KGM3": 1.0,
         "lb/galUK lbm/galUK": _POUND / _UK_GALLON,

@@ -97,7 +97,7 @@ class _Reader:
         elif tag == "log":
             self.index_types.append(log.fields.get("indexType", "date time"))
         elif parent in ("log", "logData"):
-            log.fields[tag] = text if tag == "dataDelimiter" else text.strip()
+            log.fields[tag] = text if tag == "dataDelimiter" else " ".join(text.split())
 
     def _add_row(self, text: str) -> None:
         log = self._log

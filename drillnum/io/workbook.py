@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks, through python-calamine."""
 
+import datetime
 import io
 import re
 import zipfile
@@ -34,7 +35,7 @@ def read_workbook(content: bytes, origin: str, options: Options) -> Table:
                 f"{', '.join(map(repr, book.sheet_names))}."
             )
         names = book.sheet_names if options.sheet is None else [options.sheet]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except (RigFileError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the Rust reader is no Exception
@@ -62,9 +63,15 @@ def read_workbook(content: bytes, origin: str, options: Options) -> Table:
 def _batches(sheet: Any) -> Iterator[Batch]:
     rows, done = sheet.iter_rows(), 0
     while batch := list(islice(rows, _BATCH_ROWS)):
-        cells = [[c if type(c) in (float, str) else plain_cell(c) for c in row] for row in batch]
+        cells = [[c if type(c) in (float, str) else _plain(c) for c in row] for row in batch]
         yield np.arange(done + 1, done + 1 + len(batch)), cells
         done += len(batch)
+
+
+def _plain(cell: object) -> float | str:
+    """A typed 24:00 is stored as day 1, which comes to us as the first date that a workbook has."""
+    is_day_one = type(cell) is datetime.date and cell <= datetime.date(1900, 1, 1)
+    return "24:00" if is_day_one else plain_cell(cell)
 
 
 def _check_size(content: bytes, origin: str) -> None:
