@@ -42,6 +42,14 @@ def test_the_default_grid_is_table_2():
     assert rate == {k / 2000 for k in range(2, 21)}
 
 
+def test_fixed_settings_are_not_searched():
+    grid = Grid().fixing({"hidden": (7, 9), "epochs": 3, "n_jobs": 2})
+    found = run_search(grid=grid, max_evaluations=120, executor=Scripted(bowl))
+    assert found.params == {"hidden": (7, 9), "epochs": 3, "learning_rate": 0.004}
+    with pytest.raises(InputError, match="two layers"):
+        Grid().fixing({"hidden": (8,)})
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_the_plain_search_is_minimize_with_one_full_training_an_evaluation(method):
     jobs = Scripted(bowl)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from drillnum._base.errors import InputError
@@ -12,6 +12,7 @@ from drillnum.optimize import METHODS
 from drillnum.optimize.core import MIN_POPULATION
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from concurrent.futures import Executor
 
     from drillnum._base.types import FilePath
@@ -42,6 +43,17 @@ class Grid:
             if low > high:
                 raise InputError(f"{name} is {axis!r}. Give (low, high, step) with low <= high.")
             object.__setattr__(self, field.name, (low, high, step))
+
+    def fixing(self, network_settings: Mapping[str, Any]) -> Grid:
+        """Return this grid with `hidden`, `epochs` and `learning_rate` held at the values given for them, if any."""
+        fixed = {name: network_settings[name] for name in ("epochs", "learning_rate") if name in network_settings}
+        if "hidden" in network_settings:
+            hidden = network_settings["hidden"]
+            if len(hidden) != 2:
+                raise InputError(f"hidden is {hidden!r}, but the search tunes two layers. Give two widths, or none.")
+            fixed |= {"first": hidden[0], "second": hidden[1]}
+        axes: dict[str, Any] = {name: (value, value, 1) for name, value in fixed.items()}
+        return replace(self, **axes)
 
     @property
     def epoch_counts(self) -> range:
