@@ -46,7 +46,9 @@ def input_counts(r: Results) -> Figure:
             Band("± deviation", counts, mean - deviation, mean + deviation),
             Mark("The paper's best", [printed.INPUTS]),
         ]
-        panels.append(Panel("Ranked channels besides the pit (count)", "Validation RMSE (m³)", series, _title(protocol)))
+        panels.append(
+            Panel("Ranked channels besides the pit (count)", "Validation RMSE (m³)", series, _title(protocol))
+        )
     return Figure("Figure 6. Error against the number of inputs", panels, r.source)
 
 
@@ -75,7 +77,11 @@ def denoised_channels(r: Results) -> Figure:
             in_shown_units(name, table[rows, column])
             for table in (bins.values, r.wells.whole[stretch.well], r.wells.causal[stretch.well])
         )
-        series = [Line("Raw", minutes, raw, "faint"), Line("Whole", minutes, whole), Line("Causal", minutes, causal, "dashed")]
+        series = [
+            Line("Raw", minutes, raw, "faint"),
+            Line("Whole", minutes, whole),
+            Line("Causal", minutes, causal, "dashed"),
+        ]
         panels.append(Panel(_MINUTES, channel_label(name), series))
     note = f"The fixed threshold, over the whole series and causally. {_describe(r, 'loss')}"
     return Figure("Figure 9. Raw and denoised channels around the loss", panels, r.source, note, columns=3)
@@ -91,7 +97,7 @@ def convergence(r: Results) -> Figure:
             series.append(Line(name, searches[0]["evaluations"], mean, "marked"))
         part = "training" if protocol.fitness == "train" else protocol.fitness
         panels.append(Panel("Evaluations (count)", f"Best {part} RMSE (m³)", series, _title(protocol)))
-    note = "Means over seeds, on the evenly spaced windows that candidates train on. All methods start from the same points."
+    note = "Means over seeds, on the evenly spaced windows that candidates train on."
     return Figure("Convergence of the searches (Section 3.4)", panels, r.source, note)
 
 

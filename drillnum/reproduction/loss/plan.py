@@ -126,7 +126,13 @@ def _sections(r: Results, effort: Effort) -> list[Section]:
         "remembering its training rows, so longer training would raise their share."
     )
     parts: dict[str, list[Item]] = {
-        "data": [protocols, tables.statistics(r), figures.raw_channels(r), figures.spearman(r), figures.input_counts(r)],
+        "data": [
+            protocols,
+            tables.statistics(r),
+            figures.raw_channels(r),
+            figures.spearman(r),
+            figures.input_counts(r),
+        ],
         "denoising": [figures.thresholds(r), figures.denoised_channels(r)],
         "the search": [tables.search_settings(r, effort), figures.convergence(r), tables.search_results(r)],
         "forecasts": [figures.forecasts(r), tables.errors(r), figures.forecast_errors(r), tables.hit_rates(r)],

@@ -82,7 +82,9 @@ class Wells:
         """Label, split, rank and scale, keeping the pit volume and up to `inputs` ranked channels."""
         wells = self.raw if protocol.horizon == FRAMING.horizon else self._next_bin
         if protocol.denoised_labels:
-            wells = [_relabel(well, whole[:, 0], protocol.horizon) for well, whole in zip(wells, self.whole, strict=True)]
+            wells = [
+                _relabel(well, whole[:, 0], protocol.horizon) for well, whole in zip(wells, self.whole, strict=True)
+            ]
         if protocol.shuffled:
             rng = np.random.default_rng(seed)
             wells = [well._replace(split=_shuffle(well.origins, rng)) for well in wells]

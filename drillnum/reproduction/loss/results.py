@@ -76,7 +76,10 @@ class Results:
         return found
 
     def percent_within(self, protocol: Protocol, kind: str, model: str) -> Array:
-        hits = [np.abs(label - forecast) < printed.TOLERANCE for _, label, forecast in self.on_stretch(protocol, kind, model)]
+        hits = [
+            np.abs(label - forecast) < printed.TOLERANCE
+            for _, label, forecast in self.on_stretch(protocol, kind, model)
+        ]
         return np.array([100 * hit.mean() if len(hit) else np.nan for hit in hits])
 
     @cached_property
@@ -110,7 +113,7 @@ class Results:
 
     @cached_property
     def thresholds(self) -> dict[bool, Array]:
-        """For whole-series filtering (True) and causal: (SNR in dB, RMSE in % of the deviation), by threshold and channel.
+        """Whole-series (True) and causal: (SNR in dB, RMSE in % of the deviation), by threshold and channel.
 
         The hard and soft thresholds assume unit noise, so they are applied in the units of the paper's Table 1.
         """

@@ -69,7 +69,9 @@ def errors(r: Results) -> Table:
         for model, name in {**MODELS, **BASELINES}.items():
             cells: list[object] = []
             for part in ("train", "test"):
-                for measure, theirs in zip(("rmse", "r2"), printed.MEASURES[part].get(model, (None, None)), strict=True):
+                for measure, theirs in zip(
+                    ("rmse", "r2"), printed.MEASURES[part].get(model, (None, None)), strict=True
+                ):
                     cells += [Spread(r.values("models", protocol, part, model, measure)), theirs]
             rows.append((protocol.name, name, *cells))
     header = ["Protocol", "Model"]

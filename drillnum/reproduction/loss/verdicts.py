@@ -43,7 +43,9 @@ def _claims(r: Results, protocol: Protocol) -> Iterator[Claim]:
     yield above(f"{best} beats every naive forecast", fall, None, _percent_below(score(BEST), naive))
     for better, worse in ((BEST, "lstm"), (BEST, "bilstm"), (BEST, "woa"), ("bilstm", "lstm")):
         theirs = round(100 * (1 - test[better][0] / test[worse][0]), 1)
-        yield above(f"{MODELS[better]} beats {MODELS[worse]}", fall, theirs, _percent_below(score(better), score(worse)))
+        yield above(
+            f"{MODELS[better]} beats {MODELS[worse]}", fall, theirs, _percent_below(score(better), score(worse))
+        )
     yield above(
         "Tuning lessens overfitting",
         "BiLSTM's gap between training and test R², less the tuned one's",
