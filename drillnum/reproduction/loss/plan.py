@@ -15,7 +15,8 @@ from drillnum.circulation.search.driver import MIN_TRAINING_WINDOWS
 from drillnum.circulation.wells import too_short
 from drillnum.datasets import Incident, simulate_well
 from drillnum.preprocess.windows import least_to_split
-from drillnum.report import Item, Section, Source
+from drillnum.report import Item, Section
+from drillnum.report.loss import wells_source
 from drillnum.reproduction.loss import figures, printed, tables
 from drillnum.reproduction.loss.effort import EFFORTS, Effort
 from drillnum.reproduction.loss.experiments import METHODS, MODELS, Experiments
@@ -45,8 +46,7 @@ def loss_study(logs: Sequence[Log] | None, budget: Budget, events: Sequence[Even
     for log, well in zip(logs, wells.raw, strict=True):
         if len(well.origins) < least - FRAMING.window - FRAMING.horizon:
             raise too_short(log, FRAMING, least)
-    name = ", ".join(log.name for log in logs) if len(logs) <= _SIMULATED_WELLS else f"{len(logs)} wells"
-    source = Source(name, any(log.simulated for log in logs))
+    source = wells_source(logs)
 
     def present(done: Mapping[str, Any]) -> Findings:
         results = Results(wells, events, source, budget.seeds, done)
