@@ -22,11 +22,12 @@ static void balance_read_pumps(dn_pumps *pumps, const double *values, dn_balance
     const int pressed = pressure > dn_balance_clip(4e6 * pumps->peak * pumps->peak, 7e5, 2e6);
     const double root = pressed ? sqrt(pressure / 1e7) : 0.0;
     const int flowing = flow > DN_RUNNING_FLOW;
-    if (flowing && pumps->flow_per_drive == 0)
+    if (flowing && pumps->flow_per_drive == 0) {
         pumps->flow_per_drive = pressed ? flow / root : 0.02;
-    else if (flowing && pressed && pumps->steady_s > 120)
-        pumps->flow_per_drive +=
-            (flow / root - pumps->flow_per_drive) * dn_balance_share(now->dt, 2000);
+    } else if (flowing && pressed && pumps->steady_s > 120) {
+        const double ratio = fmin(flow / root, 2 * pumps->flow_per_drive);
+        pumps->flow_per_drive += (ratio - pumps->flow_per_drive) * dn_balance_share(now->dt, 2000);
+    }
     const int has_flow = pumps->flow_per_drive > 0 && !isnan(flow);
     now->no_pumps = isnan(pressure) && !has_flow;
     if (now->no_pumps) return;
@@ -35,10 +36,12 @@ static void balance_read_pumps(dn_pumps *pumps, const double *values, dn_balance
     if (has_flow && !isnan(pressure)) {
         /* Believe the lower sign of flow, unless they disagree for so long that one is broken. */
         pumps->disagree_s = flowing != pressed ? pumps->disagree_s + now->dt : 0.0;
-        if (pumps->disagree_s > 600)
+        if (pumps->disagree_s > 600) {
             drive = fmax(drive, root);
-        else
+            if (!pumps->on) pumps->drained = 1.0; /* the stop was a false one */
+        } else {
             drive = fmin(drive, 1.3 * sqrt(fmax(pressure - 3e5, 0.0) / 1e7));
+        }
     }
     pumps->drive = drive;
     pumps->peak = fmax(fmax(pumps->peak * (1 - now->dt / 86400), drive), 0.3);
@@ -111,11 +114,10 @@ static double balance_flowback(dn_pumps *pumps, dn_flowback *model, double chang
     return held;
 }
 
-/* Allow for steel, new hole and the trip tank. Return what the well put into the trip tank. */
+/* Allow for steel and the trip tank. Return what the well put into the trip tank. */
 static double balance_pipe(dn_pipe *pipe, const dn_pumps *pumps, const double *values,
                            dn_balance_bin *now) {
-    const double bit = values[DN_IN_BIT_DEPTH], hole = values[DN_IN_HOLE_DEPTH];
-    const double tank = values[DN_IN_TRIP_TANK_VOLUME];
+    const double bit = values[DN_IN_BIT_DEPTH], tank = values[DN_IN_TRIP_TANK_VOLUME];
     double run_in = 0.0, filled = 0.0;
     if (fabs(bit - pipe->bit) < 2 * now->dt) {
         run_in = dn_balance_clip(pipe->bit, bit - 0.5, bit + 0.5) - pipe->bit;
@@ -123,14 +125,7 @@ static double balance_pipe(dn_pipe *pipe, const dn_pumps *pumps, const double *v
     } else {
         pipe->bit = bit;
     }
-    if (!(fabs(hole - pipe->deepest) < 40)) {
-        pipe->deepest = hole;
-    } else if (hole > pipe->deepest) {
-        now->new_hole = fmin(hole - pipe->deepest, now->dt / 60);
-        pipe->deepest = hole;
-    }
     pipe->bit_alive = !isnan(bit) && (pipe->bit_alive > 0 || run_in != 0);
-    pipe->hole_alive = !isnan(hole) && (pipe->hole_alive > 0 || now->new_hole > 0);
     if (isnan(tank) || isnan(pipe->trip_tank)) {
         pipe->trip_tank = tank;
     } else {
@@ -143,6 +138,30 @@ static double balance_pipe(dn_pipe *pipe, const dn_pumps *pumps, const double *v
     now->pipe[0] = DN_PIPE_AREA * fmax(run_in, 0.0) + fmax(-traded, 0.0);
     now->pipe[1] = DN_PIPE_AREA * fmax(-run_in, 0.0) + fmax(traded, 0.0);
     return filled - traded;
+}
+
+/* Return the mud that new hole took in this bin, at this well's own recent rate per metre. */
+static double balance_new_hole(dn_pipe *pipe, const dn_pit *pit, double depth, double hole_area,
+                               double change, dn_balance_bin *now) {
+    double metres = 0.0;
+    if (!(fabs(depth - pipe->deepest) < 40)) {
+        pipe->deepest = depth;
+    } else if (depth > pipe->deepest) {
+        metres = fmin(depth - pipe->deepest, now->dt / 40);
+        pipe->deepest = depth;
+    }
+    pipe->hole_alive = !isnan(depth) && (pipe->hole_alive > 0 || metres > 0);
+    const double arrived = (pipe->cuttings + metres) * dn_balance_share(now->dt, 600);
+    pipe->cuttings += metres - arrived;
+    const double area = dn_balance_clip(pipe->taken / (pipe->drilled + 3), 0, hole_area);
+    now->new_hole = (hole_area - area) * fmax(metres, arrived);
+    if (now->quiet && metres > 0 && now->doubt + now->slack < 0.1 &&
+        fabs(change) < 6 * pit->noise) {
+        const double keep = exp(-arrived / 100);
+        pipe->drilled = keep * pipe->drilled + arrived;
+        pipe->taken = keep * pipe->taken - change;
+    }
+    return area * arrived;
 }
 
 static void balance_returns(dn_balance *balance, const double *values, double transfer_rate,
@@ -172,7 +191,7 @@ static void balance_returns(dn_balance *balance, const double *values, double tr
     if (at_rest || now->warming || (now->returns_known && fabs(now->returns_change) < 0.03)) {
         returns->learnt_s += now->dt;
         const double weight = now->dt / dn_balance_clip(returns->learnt_s, now->dt, 600);
-        returns->usual += (reading - returns->usual) * weight;
+        returns->usual += fmin(reading - returns->usual, returns->usual) * weight;
         returns->drive += (pumps->drive - returns->drive) * weight;
         const double deviation = fmin(fabs(now->returns_change), 3 * returns->noise + 0.01);
         returns->noise +=
@@ -235,7 +254,7 @@ static void balance_learn_noise(dn_pit *pit, const dn_pumps *pumps, double trans
 }
 
 DN_API void dn_balance_step(dn_balance *balance, const double *values, double transfer_rate,
-                            dn_balance_bin *now) {
+                            double hole_area, dn_balance_bin *now) {
     dn_pumps *pumps = &balance->pumps;
     dn_pit *pit = &balance->pit;
     balance_read_pumps(pumps, values, now);
@@ -244,6 +263,8 @@ DN_API void dn_balance_step(dn_balance *balance, const double *values, double tr
     pit->last = values[DN_IN_PIT_VOLUME];
     change += balance_flowback(pumps, &balance->flowback, change, now);
     change += balance_pipe(&balance->pipe, pumps, values, now);
+    change +=
+        balance_new_hole(&balance->pipe, pit, values[DN_IN_HOLE_DEPTH], hole_area, change, now);
     balance_returns(balance, values, transfer_rate, now);
     balance_move_level(pit, change, transfer_rate, now);
     balance_learn_noise(pit, pumps, transfer_rate, now);

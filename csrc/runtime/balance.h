@@ -39,7 +39,7 @@ typedef struct {
 } dn_returns;
 
 typedef struct {
-    double bit, deepest, trip_tank, bit_alive, hole_alive;
+    double bit, deepest, trip_tank, bit_alive, hole_alive, cuttings, drilled, taken;
 } dn_pipe;
 
 typedef struct {
@@ -75,6 +75,6 @@ DN_API void dn_balance_reset(dn_balance *balance);
 
 /* Take in one bin that has a pit volume, values (DN_MONITOR_INPUTS), and fill in `now`. */
 DN_API void dn_balance_step(dn_balance *balance, const double *values, double transfer_rate,
-                            dn_balance_bin *now);
+                            double hole_area, dn_balance_bin *now);
 
 #endif

@@ -8,6 +8,10 @@
 
 enum { DN_QUICK, DN_SLOW };
 
+/* No sensor reads beyond these, so such a value is a fault and counts as missing. */
+static const double monitor_largest[DN_MONITOR_INPUTS] = {1e4, 2e8, 0.2, 1.0,     1e3,
+                                                          2e4, 2e4, 1e3, INFINITY};
+
 /* By side: gain, loss. */
 static const double monitor_sign[2] = {1.0, -1.0};
 static const double monitor_noise_limit[2] = {4.1, 4.5};
@@ -63,7 +67,9 @@ static void monitor_watch_handling(dn_monitor *monitor, const dn_monitor_setting
     handling->step_s = now->step ? 60.0 : monitor_count_down(handling->step_s, now);
     const int tripping = now->long_stop && now->pipe[0] + now->pipe[1] > 0.02;
     handling->tripping_s = tripping ? 600.0 : monitor_count_down(handling->tripping_s, now);
-    handling->lasted_s = handling->transfer_s > 0 ? handling->lasted_s + now->dt : 0.0;
+    const int going_on = handling->transfer_s > 0 ||
+                         (handling->lasted_s > 0 && fabs(pit->rate) > settings->transfer_rate / 2);
+    handling->lasted_s = going_on ? handling->lasted_s + now->dt : 0.0;
     if (handling->transfer_s)
         handling->volume += now->change + now->step;
     else if (now->step || !handling->step_s)
@@ -99,7 +105,7 @@ static void monitor_watch_handling(dn_monitor *monitor, const dn_monitor_setting
         handling->run = 0.0;
         return;
     }
-    handling->run = sign + (handling->run * sign > 0 ? handling->run : 0.0);
+    handling->run = sign * (now->ramp ? 3 : 1) + (handling->run * sign > 0 ? handling->run : 0.0);
     if (fabs(handling->run) >= 3) {
         monitor->sides[index].moved_s = 900.0;
         if (handling->worked_s || monitor->sides[1 - index].moved_s) {
@@ -167,12 +173,12 @@ static int monitor_test_side(dn_monitor *monitor, const dn_monitor_settings *set
     const double level = monitor_sign[index] * pit->level, hours = now->dt / 3600;
     const int loss = index == 1;
     side->recent += now->pipe[index];
-    side->recent += (level - side->recent) * dn_balance_share(now->dt, DN_SMOOTH_S);
-    side->settled += now->pipe[index];
+    side->recent += (level + now->doubt / 2 - side->recent) * dn_balance_share(now->dt, DN_SMOOTH_S);
+    side->settled += now->pipe[index] + fmin(monitor_sign[index] * pit->trend, 0.0) * hours;
     side->settled += (level - side->settled) * dn_balance_share(now->dt, 4 * DN_SMOOTH_S);
-    const double rest = fmax(side->recent, side->settled);
+    const double rest = fmax(side->recent - now->doubt / 2, side->settled);
 
-    const double hole = loss ? settings->hole_area * now->new_hole : 0.0;
+    const double hole = loss ? now->new_hole : 0.0;
     const double trend = loss ? dn_balance_clip(-pit->trend, 0, 3) * hours : 0.0;
     double drifts[2] = {monitor_quick_drift[index] * hours + fmax(hole, trend),
                         monitor_slow_drift[index] * hours + hole};
@@ -212,7 +218,9 @@ static int monitor_test_side(dn_monitor *monitor, const dn_monitor_settings *set
         monitor_follow_alarm(monitor, settings, index, allowed, now);
     } else if (!pit->jump_bins) {
         /* A true change passes through a part of the limit in the bin before. A spike does not. */
-        const int confirmed = score > 1 && (side->score > 0.4 || now->ramp);
+        const int steep = monitor_sign[index] * now->change > settings->transfer_rate * hours &&
+                          side->departure_s <= 2 * now->dt;
+        const int confirmed = score > 1 && ((side->score > 0.35 && !steep) || now->ramp);
         const int possible = !loss || monitor->balance.pumps.on || excess > settings->wide_limit;
         if (confirmed && possible && (!alarm->cause || monitor_sign[index] * pit->rate > 0)) {
             monitor_start_alarm(monitor, index, leader, now);
@@ -238,8 +246,10 @@ static int monitor_explain(const dn_monitor *monitor, int flagged, int blind_sto
     if (blind_stop) return DN_CAUSE_LONG_STOP;
     if (handling->step_s > 0) return DN_CAUSE_STEP;
     if (handling->tripping_s > 0 && now->long_stop) return DN_CAUSE_TRIPPING;
-    if (now->doubt > (was_settling ? 0.1 : 0.3))
+    if (now->doubt > (was_settling ? 0.1 : 0.3)) {
+        if (monitor->balance.pumps.steady_s >= monitor->feed.age_s) return DN_CAUSE_WARMING_UP;
         return monitor->balance.pumps.on ? DN_CAUSE_PUMP_CHANGE : DN_CAUSE_FLOWBACK;
+    }
     return falling ? DN_CAUSE_STEADY_FALL : DN_CAUSE_STEADY;
 }
 
@@ -273,7 +283,7 @@ static void monitor_judge(dn_monitor *monitor, const dn_monitor_settings *settin
     const int quiet =
         !(warming || alarm->cause || handling->transfer_s > 0 || handling->worked_s > 0);
     dn_balance_bin now = {.dt = dt, .restart = restart, .quiet = quiet, .warming = warming};
-    dn_balance_step(balance, values, settings->transfer_rate, &now);
+    dn_balance_step(balance, values, settings->transfer_rate, settings->hole_area, &now);
     if (warming && balance->pumps.steady_s == 0 && !balance->pit.learnt_s)
         monitor->feed.warm_s = 900.0; /* the pumps changed before anything was known */
     monitor_weigh_returns(monitor, &now);
@@ -306,8 +316,11 @@ static dn_monitor_reading monitor_reading(double cause, double volume, double ra
 }
 
 DN_API dn_monitor_reading dn_monitor_step(const dn_monitor_settings *settings, dn_monitor *monitor,
-                                          double time, const double *values, int measured) {
+                                          double time, const double *inputs, int measured) {
     dn_monitor_feed *feed = &monitor->feed;
+    double values[DN_MONITOR_INPUTS];
+    for (int input = 0; input < DN_MONITOR_INPUTS; input++)
+        values[input] = fabs(inputs[input]) <= monitor_largest[input] ? inputs[input] : (double)NAN;
     const double pit = values[DN_IN_PIT_VOLUME];
     double dt = time - feed->time;
     if (!(dt > 0 && dt <= DN_GAP_S) || isnan(pit)) {

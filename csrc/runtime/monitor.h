@@ -90,10 +90,10 @@ DN_API void dn_monitor_reset(dn_monitor *monitor);
 /* Judge one bin.
  *
  * time      its right edge in seconds
- * values    (DN_MONITOR_INPUTS) means in SI units; NaN where missing
+ * inputs    (DN_MONITOR_INPUTS) means in SI units; NaN where missing
  * measured  whether the pit volume was measured in this bin, and not just held
  */
 DN_API dn_monitor_reading dn_monitor_step(const dn_monitor_settings *settings, dn_monitor *monitor,
-                                          double time, const double *values, int measured);
+                                          double time, const double *inputs, int measured);
 
 #endif

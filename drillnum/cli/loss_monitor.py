@@ -18,11 +18,11 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from drillnum._base.errors import InputError
-from drillnum._base.model import load
 from drillnum._base.records import Clock
 from drillnum.circulation.monitor import Monitor, Reading, Readings
 from drillnum.circulation.reasons import reason
 from drillnum.cli.console import check_output, notice, open_output
+from drillnum.cli.forecast_options import load_forecaster
 from drillnum.cli.reading import add_live_options, add_reader_options, print_notes, reader_arguments, stream_well
 from drillnum.io.live import Silence, is_live
 from drillnum.io.pieces import read_pieces
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"The state cannot go to {args.state}, where the lines go. Name a file of its own.")
     settings = {name: getattr(args, name) for name in [*_SETTINGS, "loss_grades_m3_per_h"]}
     given = {name: value for name, value in settings.items() if value is not None}
-    monitor = Monitor(load(args.model) if args.model else None, **given)
+    monitor = Monitor(load_forecaster(args.model) if args.model else None, **given)
     if is_live(args.source):
         _follow(monitor, args)
     else:

@@ -13,6 +13,8 @@ CHANNELS = (
     "pit_volume", "standpipe_pressure", "flow_in", "flow_out", "flow_out_percent", "bit_depth", "hole_depth",
     "trip_tank_volume", "transfer",
 )  # fmt: skip
+# No sensor reads beyond these, so such a value is a fault and counts as missing.
+LARGEST = (1e4, 2e8, 0.2, 1.0, 1e3, 2e4, 2e4, 1e3, math.inf)
 PIT, PRESSURE, FLOW_IN, FLOW_OUT, PADDLE, BIT_DEPTH, HOLE_DEPTH, TRIP_TANK, TRANSFER = range(9)
 SIGNS = (1.0, -1.0)
 
@@ -77,6 +79,9 @@ class Pipe:
     trip_tank: float = math.nan
     bit_alive: float = 0.0  # 1 once the channel has moved
     hole_alive: float = 0.0
+    cuttings: float = 0.0  # metres of hole whose cuttings are still on their way up
+    drilled: float = 0.0  # metres, and the mud that they took, over about the last 100
+    taken: float = 0.0
 
 
 @dataclass(slots=True)
@@ -115,7 +120,7 @@ class Bin:
     doubt: float = 0.0  # how far the level may be off just now; it passes as the pits settle
     slack: float = 0.0  # how far it may have moved for good, either way, through pump changes
     pipe: tuple[float, float] = (0.0, 0.0)  # gain and loss that pipe and trip tank may account for
-    new_hole: float = 0.0  # metres
+    new_hole: float = 0.0  # loss that new hole may account for, beyond what it usually takes
     returns_known: bool = False
     returns_change: float = 0.0  # as a share of the usual reading
     change: float = 0.0  # of the level
@@ -132,7 +137,7 @@ def share(dt: float, time_constant: float) -> float:
     return 1.0 - math.exp(-dt / time_constant)
 
 
-def step(balance: Balance, values: Sequence[float], transfer_rate: float, now: Bin) -> None:
+def step(balance: Balance, values: Sequence[float], transfer_rate: float, hole_area: float, now: Bin) -> None:
     """Take in one bin that has a pit volume, and fill in `now`."""
     pumps, pit = balance.pumps, balance.pit
     _read_pumps(pumps, values, now)
@@ -142,6 +147,7 @@ def step(balance: Balance, values: Sequence[float], transfer_rate: float, now: B
     pit.last = values[PIT]
     change += _flowback(pumps, balance.flowback, change, now)
     change += _pipe(balance.pipe, pumps, values, now)
+    change += _new_hole(balance.pipe, pit, values[HOLE_DEPTH], hole_area, change, now)
     _returns(balance, values, transfer_rate, now)
     _move_level(pit, change, transfer_rate, now)
     _learn_noise(pit, pumps, transfer_rate, now)
@@ -156,7 +162,8 @@ def _read_pumps(pumps: Pumps, values: Sequence[float], now: Bin) -> None:
     if flowing and pumps.flow_per_drive == 0:
         pumps.flow_per_drive = flow / root if pressed else 0.02
     elif flowing and pressed and pumps.steady_s > 120:
-        pumps.flow_per_drive += (flow / root - pumps.flow_per_drive) * share(now.dt, 2000)
+        ratio = min(flow / root, 2 * pumps.flow_per_drive)
+        pumps.flow_per_drive += (ratio - pumps.flow_per_drive) * share(now.dt, 2000)
     has_flow = pumps.flow_per_drive > 0 and not math.isnan(flow)
     now.no_pumps = math.isnan(pressure) and not has_flow
     if now.no_pumps:
@@ -170,6 +177,8 @@ def _read_pumps(pumps: Pumps, values: Sequence[float], now: Bin) -> None:
         pumps.disagree_s = pumps.disagree_s + now.dt if flowing != pressed else 0.0
         if pumps.disagree_s > 600:
             drive = max(drive, root)
+            if not pumps.on:
+                pumps.drained = 1.0  # the stop was a false one, so trust nothing about this start
         else:
             drive = min(drive, 1.3 * math.sqrt(max(pressure - 3e5, 0.0) / 1e7))
     pumps.drive = drive
@@ -239,8 +248,8 @@ def _learn_flowback(model: Flowback, fast: float, slow: float, held: float, peak
 
 
 def _pipe(pipe: Pipe, pumps: Pumps, values: Sequence[float], now: Bin) -> float:
-    """Allow for steel, new hole and the trip tank. Return what the well put into the trip tank."""
-    bit, hole, tank = values[BIT_DEPTH], values[HOLE_DEPTH], values[TRIP_TANK]
+    """Allow for steel and the trip tank. Return what the well put into the trip tank."""
+    bit, tank = values[BIT_DEPTH], values[TRIP_TANK]
     # A dead band keeps heave and sensor noise from adding up. A leap is a corrected depth, or a null.
     run_in = 0.0
     if abs(bit - pipe.bit) < 2 * now.dt:
@@ -248,13 +257,7 @@ def _pipe(pipe: Pipe, pumps: Pumps, values: Sequence[float], now: Bin) -> float:
         pipe.bit += run_in
     else:
         pipe.bit = bit
-    if not abs(hole - pipe.deepest) < 40:
-        pipe.deepest = hole
-    elif hole > pipe.deepest:
-        now.new_hole = min(hole - pipe.deepest, now.dt / 60)
-        pipe.deepest = hole
     pipe.bit_alive = float(not math.isnan(bit) and (pipe.bit_alive > 0 or run_in != 0))
-    pipe.hole_alive = float(not math.isnan(hole) and (pipe.hole_alive > 0 or now.new_hole > 0))
     filled = 0.0
     if math.isnan(tank) or math.isnan(pipe.trip_tank):
         pipe.trip_tank = tank
@@ -267,6 +270,26 @@ def _pipe(pipe: Pipe, pumps: Pumps, values: Sequence[float], now: Bin) -> float:
     traded = 0.0 if watching else filled
     now.pipe = (PIPE_AREA * max(run_in, 0.0) + max(-traded, 0.0), PIPE_AREA * max(-run_in, 0.0) + max(traded, 0.0))
     return filled - traded
+
+
+def _new_hole(pipe: Pipe, pit: Pit, depth: float, hole_area: float, change: float, now: Bin) -> float:
+    """Return the mud that new hole took in this bin: so much a metre as of late, and never more than the largest bit's."""
+    metres = 0.0
+    if not abs(depth - pipe.deepest) < 40:
+        pipe.deepest = depth
+    elif depth > pipe.deepest:
+        metres = min(depth - pipe.deepest, now.dt / 40)
+        pipe.deepest = depth
+    pipe.hole_alive = float(not math.isnan(depth) and (pipe.hole_alive > 0 or metres > 0))
+    # The pits fall as the cuttings leave at the shakers.
+    arrived = (pipe.cuttings + metres) * share(now.dt, 600)
+    pipe.cuttings += metres - arrived
+    area = clip(pipe.taken / (pipe.drilled + 3), 0, hole_area)
+    now.new_hole = (hole_area - area) * max(metres, arrived)
+    if now.quiet and metres > 0 and now.doubt + now.slack < 0.1 and abs(change) < 6 * pit.noise:
+        keep = math.exp(-arrived / 100)
+        pipe.drilled, pipe.taken = keep * pipe.drilled + arrived, keep * pipe.taken - change
+    return area * arrived
 
 
 def _returns(balance: Balance, values: Sequence[float], transfer_rate: float, now: Bin) -> None:
@@ -292,7 +315,7 @@ def _returns(balance: Balance, values: Sequence[float], transfer_rate: float, no
     if at_rest or now.warming or (now.returns_known and abs(now.returns_change) < 0.03):
         returns.learnt_s += now.dt
         weight = now.dt / clip(returns.learnt_s, now.dt, 600)
-        returns.usual += (reading - returns.usual) * weight
+        returns.usual += min(reading - returns.usual, returns.usual) * weight
         returns.drive += (pumps.drive - returns.drive) * weight
         deviation = min(abs(now.returns_change), 3 * returns.noise + 0.01)
         returns.noise += (deviation - returns.noise) * now.dt / min(returns.learnt_s + 300, 1800)

@@ -175,6 +175,7 @@ def step(
 ) -> tuple[float, float, float]:
     """Judge one bin; `measured` is False where its pit volume is only held. Return cause, volume and rate."""
     feed = state.feed
+    values = [value if abs(value) <= most else math.nan for value, most in zip(values, mud.LARGEST, strict=True)]
     dt = time - feed.time
     if not 0 < dt <= GAP_S or math.isnan(values[mud.PIT]):
         feed.time, state.alarm.cause = math.nan, 0.0
@@ -218,7 +219,7 @@ def _judge(state: State, settings: Settings, values: Sequence[float], dt: float,
     warming = feed.age_s <= feed.warm_s
     quiet = not (warming or alarm.cause or handling.transfer_s > 0 or handling.worked_s > 0)
     now = Bin(dt, restart, quiet, warming)
-    mud.step(state.balance, values, settings.transfer_rate, now)
+    mud.step(state.balance, values, settings.transfer_rate, settings.hole_area, now)
     if warming and state.balance.pumps.steady_s == 0 and not pit.learnt_s:
         feed.warm_s = 900.0  # the pumps changed before anything was known about the rig
     _weigh_returns(state, now)
@@ -258,7 +259,8 @@ def _watch_handling(state: State, settings: Settings, values: Sequence[float], f
     handling.step_s = 60.0 if now.step else max(handling.step_s - now.dt, 0.0)
     tripping = now.long_stop and now.pipe[0] + now.pipe[1] > 0.02
     handling.tripping_s = 600.0 if tripping else max(handling.tripping_s - now.dt, 0.0)
-    handling.lasted_s = handling.lasted_s + now.dt if handling.transfer_s > 0 else 0.0
+    going_on = handling.transfer_s > 0 or (handling.lasted_s > 0 and abs(pit.rate) > settings.transfer_rate / 2)
+    handling.lasted_s = handling.lasted_s + now.dt if going_on else 0.0
     if handling.transfer_s:
         handling.volume += now.change + now.step
     elif now.step or not handling.step_s:
@@ -289,7 +291,7 @@ def _watch_handling(state: State, settings: Settings, values: Sequence[float], f
     if not (state.balance.pumps.on and unshared and speed > settings.transfer_rate / 2):
         handling.run = 0.0
         return
-    handling.run = SIGNS[index] + (handling.run if handling.run * SIGNS[index] > 0 else 0.0)
+    handling.run = SIGNS[index] * (3 if now.ramp else 1) + (handling.run if handling.run * SIGNS[index] > 0 else 0.0)
     if abs(handling.run) >= 3:
         state.sides[index].moved_s = 900.0
         if handling.worked_s or state.sides[1 - index].moved_s:
@@ -311,12 +313,12 @@ def _test_side(state: State, settings: Settings, index: int, blind_stop: bool, n
     side, alarm, pit = state.sides[index], state.alarm, state.balance.pit
     level, hours, loss = SIGNS[index] * pit.level, now.dt / 3600, index == 1
     side.recent += now.pipe[index]
-    side.recent += (level - side.recent) * share(now.dt, mud.SMOOTH_S)
-    side.settled += now.pipe[index]
+    side.recent += (level + now.doubt / 2 - side.recent) * share(now.dt, mud.SMOOTH_S)
+    side.settled += now.pipe[index] + min(SIGNS[index] * pit.trend, 0.0) * hours
     side.settled += (level - side.settled) * share(now.dt, 4 * mud.SMOOTH_S)
-    rest = max(side.recent, side.settled)  # coming back from a dip is no gain
+    rest = max(side.recent - now.doubt / 2, side.settled)  # coming back from a dip is no gain
 
-    hole = settings.hole_area * now.new_hole if loss else 0.0
+    hole = now.new_hole if loss else 0.0
     trend = clip(-pit.trend, 0, 3) * hours if loss else 0.0
     drifts = [QUICK_DRIFT[index] * hours + max(hole, trend), SLOW_DRIFT[index] * hours + hole]
     limit = max(settings.limit, NOISE_LIMITS[index] * pit.noise) / settings.sensitivity
@@ -346,8 +348,10 @@ def _test_side(state: State, settings: Settings, index: int, blind_stop: bool, n
     if ringing:
         _follow_alarm(state, settings, SLOW_DRIFT[index] * hours / 2 + hole + now.slack + now.pipe[index], now)
     elif not pit.jump_bins:
-        # A true change passes through a part of the limit in the bin before. A spike does not.
-        confirmed = score > 1 and (side.score > 0.4 or now.ramp)
+        # A true change passes through a part of the limit in the bin before. A spike does not, unless it
+        # straddles two bins, and then it is steep: wait for a third.
+        steep = SIGNS[index] * now.change > settings.transfer_rate * hours and side.departure_s <= 2 * now.dt
+        confirmed = score > 1 and ((side.score > 0.35 and not steep) or now.ramp)
         possible = not loss or bool(state.balance.pumps.on) or excess > settings.wide_limit
         if confirmed and possible and (not alarm.cause or SIGNS[index] * pit.rate > 0):
             _start_alarm(state, index, leader, now)
@@ -406,6 +410,7 @@ def _report(state: State, flagged: bool, blind_stop: bool, falling: bool, now: B
         (blind_stop, Cause.LONG_STOP),
         (handling.step_s > 0, Cause.STEP),
         (handling.tripping_s > 0 and now.long_stop, Cause.TRIPPING),
+        (settling and state.balance.pumps.steady_s >= feed.age_s, Cause.WARMING_UP),
         (settling, Cause.PUMP_CHANGE if state.balance.pumps.on else Cause.FLOWBACK),
         (falling, Cause.STEADY_FALL),
     )

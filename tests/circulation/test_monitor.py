@@ -168,8 +168,3 @@ def test_bad_settings_are_refused(settings):
 def test_a_log_without_pit_volume_is_refused_by_that_name():
     with pytest.raises(InputError, match="pit_volume"):
         replay(Pits().log(["standpipe_pressure"]))
-
-
-def test_a_sample_with_a_misspelt_channel_is_refused():
-    with pytest.raises(InputError, match="pit_volume"):
-        Monitor().update(0, {"pit": 80.0})

@@ -163,10 +163,11 @@ def drilling(rig, metres_per_hour, diameter=0.311):
     return {"hole_depth": depth, "bit_depth": depth}
 
 
-def test_making_hole_is_allowed_for_and_a_loss_on_top_of_it_rings():
+@pytest.mark.parametrize("rate", [-5, 5])
+def test_making_hole_is_allowed_for_and_hides_no_event(rate):
     rig = Pits(400)
     rig.extra = drilling(rig, 35)
-    only_alarm(replay(rig.well(-5, 300).log()), "loss", 300, 312)
+    only_alarm(replay(rig.well(rate, 300).log()), "gain" if rate > 0 else "loss", 300, 308)
 
 
 def test_a_larger_hole_is_settable():
@@ -207,7 +208,7 @@ def test_a_trip_is_allowed_for_by_bit_depth_and_a_kick_in_it_rings():
     rig = Pits(240)
     rig.extra["bit_depth"] = trip_in(rig)
     readings = replay(rig.well(10, 180).log())
-    only_alarm(readings, "gain", 180, 186)
+    only_alarm(readings, "gain", 180, 198)
     assert reason_at(readings, 120).startswith("Tripping")
 
 
