@@ -11,7 +11,7 @@ from drillnum._base.types import Array
 from drillnum._base.validation import as_table, check_whole
 
 MAX_SHAPLEY_INPUTS = 12
-_ROWS_PER_CALL = 2**16
+_ROWS_PER_CALL = 2**14
 
 
 class ShapleyValues(NamedTuple):
@@ -95,5 +95,10 @@ def _average_over(predict: Callable[[Array], Array], background: Array, fixed: l
 
 
 def _distinct(rows: Array) -> tuple[Array, Array, Array]:
-    distinct, inverse, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
-    return distinct, inverse.ravel(), counts
+    """As np.unique with axis=0, inverse and counts, which is many times slower."""
+    order = np.lexsort(rows.T)
+    rows = rows[order]
+    is_first = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))
+    inverse = np.empty_like(order)
+    inverse[order] = np.cumsum(is_first) - 1
+    return rows[is_first], inverse, np.bincount(inverse)

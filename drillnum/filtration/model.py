@@ -37,8 +37,8 @@ class FiltrationModel(Model):
             only as far as held-out wells bear that out. "rbf", "rbf-go", "melm" and "melm-go" are the models of [FV]
             as published, which do neither.
         further_inputs: More columns to predict from, such as solids.
-        screen: Leave the rows that the GPR-Mahalanobis screen flags out of the regressor's fit. They still count
-            in the mean, the tracking and the intervals, because new wells will have such rows too.
+        screen: Leave the rows that the GPR-Mahalanobis screen flags out of the regressor's fit. All but gross
+            slips still count in the mean, the tracking and the intervals, because new wells will have such rows too.
         n_jobs: Threads for the growth optimizer; the result does not depend on it.
 
     Fitted: `inputs_` (column names), `regressor_`, `settings_` (see `reference.filtrate.FiltrateSettings`),

@@ -24,6 +24,7 @@ PAPER_MODELS = {"melm": "MELM", "rbf": "RBFNN", "melm-go": "MELM-GO", "rbf-go": 
 MODELS = ("default", *PAPER_MODELS)
 MIN_ROWS = 3
 _FOLDS = 6
+_SLIP_DISTANCE = 8.0  # deviations beyond which a test is taken for a typing slip, and counts in nothing
 # The default model takes the network that does best on held-out wells. The first is nearly a plane.
 _NETWORKS = ((3, None), (4, "go"), (12, "go"))  # centres, optimizer
 
@@ -53,23 +54,26 @@ def train(
             f"Training needs at least {MIN_ROWS}."
         )
     typical = typical_inputs(checks, names)
-    X = input_table(checks, names, typical)[complete]
-    checks = checks.rows(complete)
-    filtrate, history = checks.columns["filtrate"], arrange(checks)
-    units = held_out_units(history)
-    folds, seed = deal_folds(units, _FOLDS, rng), int(rng.integers(2**31))
+    X, checks = input_table(checks, names, typical)[complete], checks.rows(complete)
+    as_published, seed = model != "default", int(rng.integers(2**31))
+    target = checks.columns["filtrate"] if as_published else np.log1p(checks.columns["filtrate"])
 
-    as_published = model != "default"
-    target = filtrate if as_published else np.log1p(filtrate)
-    candidates = (
-        [paper_regressor(model, n_jobs=n_jobs, random_state=seed)]
-        if as_published
-        else [RBFRegressor(*network, polish=0, n_jobs=n_jobs, random_state=seed) for network in _NETWORKS]
-    )
-    stages = len(folds) + 2
+    stages = _FOLDS + 2
     progress(0, stages, "screening")
-    kept = screen_outliers(X, target, random_state=seed).keep if screen else np.ones(len(X), dtype=bool)
+    kept, credible = _screen(X, target, seed) if screen else np.ones((2, len(X)), dtype=bool)
+    trained_on = {
+        "table": checks.name,
+        "simulated": checks.simulated,
+        "checks": len(X),
+        "wells": np.unique(checks.well).tolist(),
+        "screened_lines": checks.line[~kept],
+        "sha256": digest(X, checks.columns["filtrate"]),
+    }
+    X, target, kept, checks = X[credible], target[credible], kept[credible], checks.rows(credible)
 
+    history = arrange(checks)
+    units = held_out_units(history)
+    folds, candidates = deal_folds(units, _FOLDS, rng), _candidates(model, n_jobs, seed)
     held_out = np.empty((len(candidates), len(X)))
     for stage, held in enumerate(folds, start=1):
         progress(stage, stages, "validating on held-out wells")
@@ -78,16 +82,20 @@ def train(
             held_out[index, held] = candidate.fit(X[rows], target[rows]).predict(X[held])
     best = int(np.argmin(np.sum((held_out - target) ** 2, axis=1)))
     previous = history.latest(np.ones(len(X), dtype=bool), earlier_day=True)
-    settings = calibrate(Checks(X, held_out[best]), filtrate, previous, units, folds, as_published)
+    settings = calibrate(Checks(X, held_out[best]), checks.columns["filtrate"], previous, units, folds, as_published)
+    trained_on["test_pairs"] = int(np.sum(previous >= 0))
 
     progress(stages - 1, stages, "fitting")
-    trained_on = {
-        "table": checks.name,
-        "simulated": checks.simulated,
-        "checks": len(X),
-        "wells": np.unique(checks.well).tolist(),
-        "test_pairs": int(np.sum(previous >= 0)),
-        "screened_lines": checks.line[~kept],
-        "sha256": digest(X, filtrate),
-    }
     return candidates[best].fit(X[kept], target[kept]), names, typical, settings, trained_on
+
+
+def _screen(X: Array, target: Array, seed: int) -> tuple[Array, Array]:
+    """Mark the rows that pass the paper's screen, and those that are at least no slip of the pen."""
+    found = screen_outliers(X, target, random_state=seed)
+    return found.keep, found.distances <= _SLIP_DISTANCE
+
+
+def _candidates(model: str, n_jobs: int | None, seed: int) -> list[RBFRegressor | MELMRegressor]:
+    if model in PAPER_MODELS:
+        return [paper_regressor(model, n_jobs=n_jobs, random_state=seed)]
+    return [RBFRegressor(*network, polish=0, n_jobs=n_jobs, random_state=seed) for network in _NETWORKS]

@@ -155,6 +155,13 @@ def test_the_screen_lists_the_lines_that_it_dropped():
     assert len(FiltrationModel(screen=False).fit(checks).trained_on_["screened_lines"]) == 0
 
 
+def test_a_lost_decimal_point_does_not_move_the_mean():
+    checks = unrelated_wells(wells=8, checks=20)
+    mean = checks.columns["filtrate"].mean()
+    checks.columns["filtrate"][10] *= 100
+    assert np.expm1(FiltrationModel().fit(checks).settings_["mean_level"]) == pytest.approx(mean, rel=0.01)
+
+
 def test_the_papers_models_take_no_last_test(well):
     model = FiltrationModel("rbf", screen=False).fit(well)
     X = np.column_stack([well.columns["density"], well.columns["funnel_viscosity"]])

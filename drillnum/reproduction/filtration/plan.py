@@ -24,10 +24,10 @@ _CHANGES: dict[str, dict[str, dict[str, Any]]] = {
         "rbf-go": {"population": 8, "iterations": 4},
         "melm-go": {"hidden": None, "population": 8, "iterations": 4, "structure_iterations": 2},
     },
-    "quick": {"rbf-go": {}, "melm-go": {"hidden": None, "structure_iterations": 10}},
+    "quick": {"rbf-go": {}, "melm-go": {"hidden": None}},
     "paper": {"rbf-go": {}, "melm-go": {"hidden": None}},
 }
-_TRIAL_SECONDS = {"smoke": 1.0, "quick": 4.0, "paper": 6.0}  # for 1,000 checks
+_TRIAL_SECONDS = {"smoke": 1.0, "quick": 2.0, "paper": 2.0}  # for 1,000 checks
 _SEARCHED_CHECKS = 3000  # beyond about this many, searches and the screen work on subsamples
 
 
