@@ -68,13 +68,16 @@ def _is_units_row(row: Row) -> bool:
     return bool(units) and len(_words(others)) == len(others)
 
 
-def table_from_grid(format: str, batches: Iterator[Batch], tally: Tally, options: Options, head_rows: int) -> Table:
+def table_from_grid(
+    format: str, batches: Iterator[Batch | Block], tally: Tally, options: Options, head_rows: int
+) -> Table:
     """Make a table of rows that come in batches, looking for headings in the first `head_rows`."""
     lines: list[int] = []
     rows: list[Row] = []
-    for batch_lines, batch_rows in batches:
-        lines += batch_lines.tolist()
-        rows += batch_rows
+    for batch in batches:
+        assert not isinstance(batch, Block)  # only a table's own parser makes blocks, once there is a table
+        lines += batch[0].tolist()
+        rows += batch[1]
         if len(rows) >= head_rows:
             break
     check_width(max(map(len, rows[:HEAD_ROWS]), default=0), tally.origin)
@@ -102,11 +105,13 @@ def table_from_grid(format: str, batches: Iterator[Batch], tally: Tally, options
         Column(heading, str(unit).strip().removeprefix("[").removesuffix("]"))
         for heading, unit in zip(headings, units, strict=True)
     ]
-    body = chain([(np.array(lines[start:], np.int64), rows[start:])], batches)
+    body: Iterator[Batch | Block] = chain([(np.array(lines[start:], np.int64), rows[start:])], batches)
     return Table(format, columns, (_block(b, width, shortest, tally) for b in body), tally)
 
 
-def _block(batch: Batch, width: int, shortest: int, tally: Tally) -> Block:
+def _block(batch: Batch | Block, width: int, shortest: int, tally: Tally) -> Block:
+    if isinstance(batch, Block):
+        return batch
     lines, rows = batch
     if set(map(len, rows)) <= {width}:
         return block_of_rows(lines, rows, width)

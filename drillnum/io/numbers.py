@@ -25,6 +25,7 @@ _WRITTEN_WITH = {
     for mark, group in (".,", ",.")
 }
 _LONGEST_NUMBER = 64
+_VOTING_ROWS = 3
 
 
 def _tidy(cell: str) -> str:
@@ -68,7 +69,7 @@ class NumberReader:
         self._nulls = list(options.nulls)
         self._mark = table.decimal or {"point": ".", "comma": ","}.get(options.decimal or "")
         if self._mark is None:
-            self._settle(chain.from_iterable(cells[:20] for cells in table.sample))
+            self._settle(chain.from_iterable(cells[:_VOTING_ROWS] for cells in table.sample))
 
     def read(self, block: Block, indices: Iterable[int]) -> dict[int, Array]:
         """The values of some columns, with NaN for nulls. Cells that are no number are tallied."""
@@ -76,6 +77,12 @@ class NumberReader:
         if self._mark is None:
             self._settle(chain.from_iterable(c for c in cells.values() if isinstance(c, list)))
         return {index: self._column(cells[index], index, block, self._nulls, self._table.tally) for index in cells}
+
+    def expect(self, indices: Iterable[int]) -> None:
+        """Tell the parser which columns will be read as numbers."""
+        self._table.decimal = self._mark
+        points_in_doubt = self._mark is None and self._table.thousands == "."
+        self._table.in_use |= dict.fromkeys(indices, "O" if points_in_doubt else "f8")
 
     def read_times(self, block: Block, index: int) -> Array:
         """A numeric time column. The user's nulls are for channels, and a row with no time is told elsewhere."""
@@ -103,14 +110,16 @@ class NumberReader:
         """Convert a whole column at once; None where some cell needs a closer look."""
         if isinstance(cells, np.ndarray):
             return cells.astype(np.float64) if cells.dtype.kind in "biuf" else None
-        if self._mark is None and self._table.thousands == "." and "." in "".join(map(str, cells)):
-            return None
         try:
-            if self._mark == ",":
-                joined = "\0".join(cells)
-                if "." in joined or joined.count("\0") != len(cells) - 1:
-                    return None
-                cells = joined.replace(",", ".").split("\0")
+            text, all_text = "\0".join(cells), True
+        except TypeError:  # a workbook's own numbers
+            text, all_text = "\0".join(cell for cell in cells if isinstance(cell, str)), False
+        points_in_doubt = self._mark == "," or (self._mark is None and self._table.thousands == ".")
+        if "_" in text or (points_in_doubt and "." in text):  # float() would take 1_0 for ten
+            return None
+        if self._mark == "," and all_text and text.count("\0") == len(cells) - 1:
+            cells = text.replace(",", ".").split("\0")
+        try:
             try:
                 return np.array(cells, dtype=np.float64)
             except ValueError:

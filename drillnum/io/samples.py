@@ -55,6 +55,7 @@ class ValueReader:
         self.numbers = NumberReader(table, options)
         found = find_candidates(table, "log", options, request.extras(options))
         self.candidates = [c for c in found if request.wants(c.name) or request.wants(c.asked_as or c.name)]
+        self.numbers.expect(candidate.index for candidate in self.candidates)
         self.simulated = is_simulated(table, options)
 
     def read(self, block: Block) -> list[Array]:

@@ -22,6 +22,7 @@ from drillnum.io.witsml import read_witsml
 from drillnum.io.workbook import read_workbook
 
 _CHUNK = 2**18
+_LINES_CHUNK = 2**20
 _PACKED_CHUNK = 2**13
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".las",
              ".xml", ".witsml", ".wits", ".wts")  # fmt: skip
@@ -156,7 +157,7 @@ def _is_xml(head: bytes, origin: str) -> bool:
 def _line_batches(text: io.TextIOBase, origin: str) -> Iterator[list[str]]:
     done = 0
     try:
-        while chunk := text.read(_CHUNK):
+        while chunk := text.read(_LINES_CHUNK if done else _CHUNK // 2):
             chunk += text.readline(limits.MAX_LINE + 1)
             lines = io.StringIO(chunk if done else chunk.lstrip("\ufeff"), newline="").readlines()
             if max(map(len, lines), default=0) > limits.MAX_LINE:

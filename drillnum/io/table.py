@@ -95,9 +95,11 @@ class Table:
     columns: list[Column]
     blocks: Iterator[Block]
     tally: Tally
-    decimal: str | None = None  # "." or "," where the format fixes it
+    decimal: str | None = None  # "." or ",", where the format or the first rows settle it
     thousands: str = ","  # the mark that may group thousands in such a file, if any
     well: str = ""  # where the file names it
+    # Columns that will be read, with the type that suits each ("f8" or "O"). A parser may leave the others for later.
+    in_use: dict[int, str] = field(default_factory=dict)
     sample: list[Cells] = field(init=False)  # the first cells of each column
 
     def __post_init__(self) -> None:

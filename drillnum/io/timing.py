@@ -30,6 +30,7 @@ _COUNTS = {"epoch": (1.0, 0.0), "epochms": (1e-3, 0.0), "excel": (DAY, 25569.0)}
 _UNIT_IN_NAME = {"epoch": "epoch", "unixtime": "epoch", "seconds": "s"}
 # Digits run together, which a number format may have stripped of leading zeros.
 _PACKED = {"hhmmss": (6, ":"), "hhmm": (4, ":"), "yymmdd": (6, "-")}
+_ROWS_TO_JUDGE = 60
 _ORDERS = {"dmy": r"d+\W?m+\W?yy", "mdy": r"m+\W?d+\W?yy", "ymd": r"yy\W?m+\W?d"}
 
 
@@ -92,6 +93,8 @@ class TimeReader:
         self._rows = 0
         self._dated = dated
         self._columns = self._choose()
+        if table.in_use:
+            table.in_use |= dict.fromkeys(self.indices, "O")
 
     @property
     def indices(self) -> list[int]:
@@ -105,7 +108,7 @@ class TimeReader:
 
     def _describe(self, index: int, role: str) -> _TimeColumn:
         table, options = self._table, self._options
-        heading, cells = table.columns[index].heading, table.sample[index]
+        heading, cells = table.columns[index].heading, table.sample[index][: None if self._dated else _ROWS_TO_JUDGE]
         match = identify(heading, "label")
         unit = table.columns[index].unit or (match.unit if match else stated_unit(heading))
         if states_no_unit(unit):

@@ -2,7 +2,6 @@
 
 import contextlib
 import gzip
-import os
 import random
 
 import numpy as np
@@ -14,7 +13,7 @@ from drillnum._base.records import Log
 from drillnum.io import limits
 from drillnum.io.live import stream_log
 
-ROUNDS = int(os.environ.get("DRILLNUM_FUZZ_ROUNDS", 120))
+ROUNDS = 120
 ROWS = [(f"2026-03-14T09:15:{10 + i}Z", f"8{i}.5", f"15{i}00") for i in range(6)]
 SEEDS = {
     "csv": 'Rig 9\nDate,Time,"TVA (m3)",SPP\n,,,kPa\n'

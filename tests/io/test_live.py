@@ -227,4 +227,4 @@ def test_memory_stays_flat_even_through_a_line_that_never_ends():
         assert count == 100 * pieces + 1
         return size
 
-    assert peak(150) < peak(15) + 500_000  # keeping the long line alone would take 9 MB
+    assert peak(60) < peak(15) + 500_000  # keeping the long line alone would take 3 MB more

@@ -12,6 +12,7 @@ from support.rig_files import as_file, frame, las, witsml, witsml_log, xlsx
 
 from drillnum._base.records import Log
 from drillnum.io import read_log, write_log
+from drillnum.io.channels import LOG_CHANNELS, SINGLE_PUMPS
 
 CHANNELS = ("pit_volume", "standpipe_pressure", "flow_in", "hookload", "density_in", "bit_depth")
 MNEMONICS = ("TVA", "SPPA", "MFIA", "HKLA", "MDIA", "DBTM")
@@ -159,8 +160,6 @@ def test_every_format_and_unit_set_reads_back_the_same(writer, log):
 
 @pytest.mark.parametrize("clock", ["utc", "local", "elapsed"])
 def test_what_we_write_reads_back_with_no_options(clock):
-    from drillnum.io.channels import LOG_CHANNELS, SINGLE_PUMPS
-
     rng = np.random.default_rng(0)
     channels = {name: rng.uniform(-5, 5, 4) for name in LOG_CHANNELS if name not in SINGLE_PUMPS}
     channels["pit_volume"][2] = np.nan

@@ -5,9 +5,12 @@ import gzip
 import subprocess
 import sys
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.rig_files import epoch, log_from, xlsx
 
 from drillnum._base.errors import InputError, MissingExtraError, RigFileError
@@ -176,4 +179,25 @@ def test_memory_does_not_grow_with_the_columns_left_unread(tmp_path):
         return size
 
     peak(10)  # loads the modules
-    assert peak(8000) - peak(4000) < 4000 * 120  # 62 floats would take 496 bytes a row
+    assert peak(20_000) - peak(10_000) < 10_000 * 120  # 62 floats would take 496 bytes a row
+
+
+ODD_LINES = [
+    *("", "  ", "{},80", "{},80,a,b", "{},80,a,", "{},,a", "{},80,", "{},x,a", '{},"81.5","a,b"', '{}, "82",a', ",7,a"),
+    *('{},83,"a\nb"', '{},84,"open', '{},85,12" bit', "{}, 8e1 ,#", "{},-999.25,", ",,", "{},1_0,a", "{},1·234,a"),
+    "Time (s),TVA (m3),Note",
+]
+
+
+@given(st.lists(st.sampled_from(["{},80.5,a"] * 10 + ODD_LINES), max_size=25), st.integers(1, 40), st.booleans())
+def test_the_result_does_not_depend_on_where_batches_of_lines_end(lines, chunk, commas):
+    """One batch goes through the standard library's reader; in small ones, NumPy's takes all that it can."""
+    text = HEAD + "".join(line.format(i) + "\n" for i, line in enumerate(["{},80.5,a"] * 300 + lines))
+    text = text.translate(str.maketrans(",.·", ";,." if commas else ",.."))
+    whole = log_from(text)
+    with mock.patch.multiple("drillnum.io.sources", _CHUNK=6000, _LINES_CHUNK=chunk):
+        pieces = log_from(text)
+    np.testing.assert_array_equal(
+        [pieces.time, pieces.channels["pit_volume"]], [whole.time, whole.channels["pit_volume"]]
+    )
+    assert sorted(pieces.notes) == sorted(whole.notes)
