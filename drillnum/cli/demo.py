@@ -6,7 +6,6 @@ import numpy as np
 
 from drillnum._base.atomic import atomic_write
 from drillnum._base.errors import MissingExtraError
-from drillnum._base.records import format_times
 from drillnum._base.types import Array
 from drillnum.circulation.alarm_contenders import GAIN, LOSS, Contender, FixedLimit, MudBalance
 from drillnum.circulation.alarm_scoring import alarm_starts, score_alarms
@@ -59,15 +58,13 @@ def _show_alarms(well: SimulatedWell) -> Panel:
         rows.append([name, scores[name]["by_well"][0]["nuisance_alarms"], caught])
         rings = np.isin(bins.time, np.concatenate([alarm_starts(bins.time, state == kind) for kind in (GAIN, LOSS)]))
         marks.append(Points(f"Alarm: {name}", hours[rings], pit[rings]))
-    start = format_times(np.array([event.start]).round(), well.log.clock)[0]
-    print(
-        f"\n1. A loss of {_LOSS.rate_m3_per_h:g} m3/h begins at {start}, after {_hours(well, event.start):.1f} h of drilling.\n"
-    )
+    story = f"a loss of {_LOSS.rate_m3_per_h:g} m3/h begins at {_hours(well, event.start):.2f} h"
+    print(f"\n1. While drilling, {story}.\n")
     print(format_table(["alarm", "false alarms before it", "rang after"], rows))
     for reading in Monitor().replay(well.log).changes():
         if reading.state in ("gain", "loss"):
             print(f'\nAt {_hours(well, reading.time):.2f} h drillnum said: "{reading.reason}"')
-    title = f"Simulated well: a loss begins at {_hours(well, event.start):.1f} h"
+    title = f"Simulated well: {story}"
     return Panel("Time (h)", "Pit volume (m³)", [Line("Pit volume", hours, pit, "faint"), *marks], title)
 
 
