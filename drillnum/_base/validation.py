@@ -20,7 +20,7 @@ def as_numbers(values: Any, name: str, dtype: Any = np.float64) -> Array:
         return values if flags.c_contiguous and flags.aligned else values.copy()
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse, and sparse input is not supported. Pass {name}.toarray().")
-    if isinstance(values, np.ma.MaskedArray):
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):  # naming its class would import numpy.ma
         values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
