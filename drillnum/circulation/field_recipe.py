@@ -18,13 +18,13 @@ from drillnum.preprocess.windows import Examples, full_windows, stack_windows
 from drillnum.reference.field_inputs import CHANNELS, answer_gain
 from drillnum.reference.interval import QUANTILES
 
-NETWORK = {"hidden": (12, 16), "epochs": 2, "learning_rate": 5e-3, "final_learning_rate": 0.0, "quantiles": QUANTILES}
+NETWORK = {"hidden": (16,), "epochs": 2, "learning_rate": 8e-3, "final_learning_rate": 0.0, "quantiles": QUANTILES}
 SEARCH_EPOCHS = (1, 6, 1)  # the paper's 50 to 200 would overfit
 SIMULATED_RIGS = 48
 DRAWS_PER_BIN = 4  # examples in an epoch for each bin of a log
 
 _DAY = 4320  # bins of 20 s: the length of a simulated log, and of the pieces that long logs are cut into
-_LEAST_SIMULATED = 64_000  # examples, so that one short log still gives a sound model
+_LEAST_SIMULATED = 128_000  # examples, so that one short log still gives a sound model
 _ROW_BUDGET = 500_000  # of all copies together
 _LOG_SPREAD = 4.0, 5.0  # the greatest factors on speed and on volume
 _SIMULATED_SPREAD = 1.5, 1.5  # these rigs differ already
@@ -32,7 +32,10 @@ _PIT_ONLY_SHARE = 0.1  # of copies, so that losing the other channels is nothing
 
 
 def simulated_tables(inputs: FieldInputs, rng: "np.random.Generator") -> list[Array]:
-    """Return bins of the recipe's channels from different simulated rigs, each with one pump signal."""
+    """Return bins of the recipe's channels from different simulated rigs, each with one pump signal.
+
+    Every second rig has further mud movements laid over its pit volume.
+    """
     tables = []
     for seed in rng.integers(2**31, size=SIMULATED_RIGS):
         signal = str(rng.choice(["standpipe_pressure", "flow_in", "flow_out"], p=[0.8, 0.1, 0.1]))
@@ -41,6 +44,8 @@ def simulated_tables(inputs: FieldInputs, rng: "np.random.Generator") -> list[Ar
         table = np.full((len(log), len(CHANNELS) + inputs.extras), np.nan)
         for name, values in log.channels.items():
             table[:, CHANNELS.index(name)] = values
+        if len(tables) % 2:
+            table[:, 0] += _mud_movements(len(log), inputs.step_s, rng)
         tables.append(table)
     return tables
 
@@ -91,6 +96,18 @@ def validation_examples(wells: Sequence[Well], inputs: FieldInputs, framing: Fra
         origins = well.split.validation
         parts.append((rows, origins, well.label[origins], units[origins]))
     return _examples(parts, framing)
+
+
+def _mud_movements(bins: int, step_s: float, rng: "np.random.Generator") -> Array:
+    """The volume moved by a busy crew: steady ramps and pauses, lasting minutes on some rigs and an hour on others.
+
+    A simulated rig alone moves mud so seldom that a network would trust every ramp to go on.
+    """
+    usual_s = math.exp(rng.uniform(math.log(200), math.log(2400)))
+    lasting_s = usual_s * rng.lognormal(0, 0.8, bins)
+    ends = np.cumsum(np.maximum(lasting_s, step_s))
+    m3_per_s = rng.choice([-1, 0, 0, 1], bins) * rng.lognormal(math.log(9 / 3600), 1, bins) * np.sqrt(600 / lasting_s)
+    return step_s * m3_per_s[np.searchsorted(ends, step_s * np.arange(bins))].cumsum()
 
 
 def _replayed(table: Array, speed: float) -> Array:

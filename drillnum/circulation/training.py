@@ -114,7 +114,8 @@ class Training:
         from drillnum.circulation.search import search_network
 
         assert self.search is not None
-        result = search_network(network, training, validation, self.search, self.progress)
+        search = replace(self.search, grid=self.search.grid.fixing(self.network_settings))
+        result = search_network(network, training, validation, search, self.progress)
         self.notes["search"] = result.summary()
         return result.network
 

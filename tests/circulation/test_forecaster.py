@@ -207,10 +207,11 @@ def test_a_random_walk_shows_no_skill(recipe):
 
 @pytest.mark.parametrize("recipe", ["field", "paper"])
 def test_a_search_sets_the_network(recipe):
-    grid = Grid(first=(2, 4, 2), second=(2, 2, 1), epochs=(1, 1, 1))
+    grid = Grid(first=(2, 4, 2), second=(2, 2, 1), epochs=(1, 3, 1))
     search = Search("random", population=3, max_evaluations=3, grid=grid)
-    model = LossForecaster(recipe, window=4).fit(simulated(1, hours=3), search)
+    model = LossForecaster(recipe, window=4, epochs=1).fit(simulated(1, hours=3), search)
     assert tuple(model.trained_on_["search"]["params"]["hidden"]) == model.network_.architecture_.hidden
+    assert len(model.network_.loss_curve_) == 1  # a setting that was given is not searched
 
 
 def test_the_step_and_horizon_are_settable_and_threads_change_nothing():
