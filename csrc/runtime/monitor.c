@@ -218,8 +218,9 @@ static int monitor_test_side(dn_monitor *monitor, const dn_monitor_settings *set
         monitor_follow_alarm(monitor, settings, index, allowed, now);
     } else if (!pit->jump_bins) {
         /* A true change passes through a part of the limit in the bin before. A spike does not. */
+        const int waiting = now->returns_known && fabs(now->returns_change) < 0.06 ? 5 : 2;
         const int steep = monitor_sign[index] * now->change > settings->transfer_rate * hours &&
-                          side->departure_s <= 2 * now->dt;
+                          side->departure_s <= waiting * now->dt;
         const int confirmed = score > 1 && ((side->score > 0.35 && !steep) || now->ramp);
         const int possible = !loss || monitor->balance.pumps.on || excess > settings->wide_limit;
         if (confirmed && possible && (!alarm->cause || monitor_sign[index] * pit->rate > 0)) {

@@ -144,7 +144,8 @@ def _rows(bins: Bins, start: int, stop: int) -> Bins:
 
 
 def _score(wells: Sequence[_Well], rule: Contender) -> dict[str, Any]:
-    by_well, events, injected = [], [], []
+    by_well: list[dict[str, Any]] = []
+    events, injected = [], []
     for well in wells:
         time = well.bins.time
         state, monitored = deepcopy(rule).push(well.bins)

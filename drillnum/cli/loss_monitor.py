@@ -20,9 +20,10 @@ from typing import IO, Any
 from drillnum._base.errors import InputError
 from drillnum._base.records import Clock
 from drillnum.circulation.monitor import Monitor, Reading, Readings
-from drillnum.circulation.reasons import reason
+from drillnum.circulation.reasons import LOSS_GRADES, reason
 from drillnum.cli.console import check_output, notice, open_output
 from drillnum.cli.forecast_options import load_forecaster
+from drillnum.cli.monitor_options import add_limit_options, limits_from_args
 from drillnum.cli.reading import add_live_options, add_reader_options, print_notes, reader_arguments, stream_well
 from drillnum.io.live import Silence, is_live
 from drillnum.io.pieces import read_pieces
@@ -35,17 +36,6 @@ drillnum loss monitor tcp://192.168.1.20:5000 --wits-units metric --state rig.st
 
 _PATIENCE_S = 5.0  # a feed may stall this long without its clock being run on
 _SAVE_EVERY_S = 10.0
-_SETTINGS = {
-    "sensitivity": ("--sensitivity", "X", "divides the limits: 2 rings sooner and more often (default: 1)"),
-    "limit_m3": ("--limit", "M3", "the tightest limit, however quiet the pits (default: 0.2)"),
-    "wide_limit_m3": ("--wide-limit", "M3", "the limit while mud is being mixed or a trip is unseen (default: 8)"),
-    "transfer_rate_m3_per_h": (
-        "--transfer-rate",
-        "M3_PER_H",
-        "faster, with returns unchanged, is a transfer (default: 48)",
-    ),
-    "hole_diameter_m": ("--hole-diameter", "METRES", "the largest hole being drilled (default: 0.311)"),
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,12 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--every-bin", action="store_true", help="write a line every 20 s, changed or not")
     parser.add_argument("--state", metavar="FILE", help="carry on from this file if it exists, and keep it up to date")
     add_live_options(parser)
-    limits = parser.add_argument_group("limits")
-    for name, (flag, metavar, note) in _SETTINGS.items():
-        limits.add_argument(flag, dest=name, type=float, metavar=metavar, help=note)
-    limits.add_argument(
+    add_limit_options(parser)
+    parser.add_argument(
         "--loss-grades",
-        dest="loss_grades_m3_per_h",
+        default=LOSS_GRADES,
         type=float,
         nargs=2,
         metavar=("PARTIAL", "SEVERE"),
@@ -75,8 +63,7 @@ def run(args: argparse.Namespace) -> None:
     check_output(args.state, inputs)
     if args.state and os.path.realpath(args.state) == os.path.realpath(args.output or "-"):
         raise InputError(f"The state cannot go to {args.state}, where the lines go. Name a file of its own.")
-    settings = {name: getattr(args, name) for name in [*_SETTINGS, "loss_grades_m3_per_h"]}
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = {**limits_from_args(args), "loss_grades_m3_per_h": args.loss_grades}
     monitor = Monitor(load_forecaster(args.model) if args.model else None, **given)
     if is_live(args.source):
         _follow(monitor, args)

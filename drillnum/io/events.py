@@ -26,7 +26,7 @@ def read_events(path: FilePath) -> list[Event]:
             absent = [name for name in ("well", "kind", "start", "end") if name not in reader.fieldnames]
             if absent:
                 raise RigFileError(
-                    f"{path}: no column {absent[0]!r}. An events file begins with the line: well,kind,earliest,start,end"
+                    f"{path}: no column {absent[0]!r}. Begin the file with the line: well,kind,earliest,start,end"
                 )
             return [_event(row, f"{path}, line {reader.line_num}") for row in reader]
         except (UnicodeDecodeError, csv.Error) as error:

@@ -1,8 +1,8 @@
 """Read a large log a piece at a time, so that memory does not grow with its length."""
 
+import math
 import os
 from collections.abc import Collection, Generator, Iterator
-from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -37,20 +37,25 @@ def _in_order(
 ) -> Generator[tuple[Log, bool], None, bool]:
     """Yield pieces while they fit together, and return whether all did."""
     settings, request = resolve_options(source_names(path), options), make_request(channels, required)
-    reading, end, notes = None, -float("inf"), ()
-    with closing(open_tables(path, settings, [], request.extras(settings))) as tables:
-        table = next(tables)
-        blocks = iter(table.blocks)
+    choices: dict[str, object] = {}
+    notes: tuple[str, ...] = ()
+    end = -math.inf
+    for number, table in enumerate(open_tables(path, settings, [], request.extras(settings))):
+        if number:
+            return False
+        blocks = (block for block in table.blocks if len(block.lines))
         for block in blocks:
             part = replace(table, blocks=chain([block], islice(blocks, BLOCKS_PER_PIECE - 1)))
             survey = survey_log([part], Survey(settings), request, path)
             log = survey.log
-            if survey.problems or log is None:
+            if survey.problems or log is None or log.time[0] <= end:
                 return False
-            chosen = [candidate.heading for candidate in survey.used], survey.date_order, log.clock
-            if log.time[0] <= end or reading not in (None, chosen):
+            chosen = [(used.name, used.heading) for used in survey.used] + [
+                ("time", f"{survey.date_order} {log.clock}")
+            ]
+            if any(choices.setdefault(name, choice) != choice for name, choice in chosen):
                 return False
             notes = tuple(dict.fromkeys(notes + log.notes))[:_MOST_NOTES]
-            yield replace(log, notes=notes), reading is None
-            reading, end = chosen, log.time[-1]
-        return reading is not None and next(tables, None) is None
+            yield replace(log, notes=notes), end == -math.inf
+            end = log.time[-1]
+    return bool(choices)

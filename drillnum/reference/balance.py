@@ -273,7 +273,7 @@ def _pipe(pipe: Pipe, pumps: Pumps, values: Sequence[float], now: Bin) -> float:
 
 
 def _new_hole(pipe: Pipe, pit: Pit, depth: float, hole_area: float, change: float, now: Bin) -> float:
-    """Return the mud that new hole took in this bin: so much a metre as of late, and never more than the largest bit's."""
+    """Return the mud that new hole took in this bin: so much a metre as of late, up to the largest bit's share."""
     metres = 0.0
     if not abs(depth - pipe.deepest) < 40:
         pipe.deepest = depth

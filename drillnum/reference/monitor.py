@@ -349,8 +349,9 @@ def _test_side(state: State, settings: Settings, index: int, blind_stop: bool, n
         _follow_alarm(state, settings, SLOW_DRIFT[index] * hours / 2 + hole + now.slack + now.pipe[index], now)
     elif not pit.jump_bins:
         # A true change passes through a part of the limit in the bin before. A spike does not, unless it
-        # straddles two bins, and then it is steep: wait for a third.
-        steep = SIGNS[index] * now.change > settings.transfer_rate * hours and side.departure_s <= 2 * now.dt
+        # straddles two bins, and then it is steep: wait for a third. So may a transfer be: wait until that shows.
+        waiting = 5 if now.returns_known and abs(now.returns_change) < 0.06 else 2
+        steep = SIGNS[index] * now.change > settings.transfer_rate * hours and side.departure_s <= waiting * now.dt
         confirmed = score > 1 and ((side.score > 0.35 and not steep) or now.ramp)
         possible = not loss or bool(state.balance.pumps.on) or excess > settings.wide_limit
         if confirmed and possible and (not alarm.cause or SIGNS[index] * pit.rate > 0):

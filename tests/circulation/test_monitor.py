@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -42,7 +43,7 @@ def table(*parts):
 @given(cuts=st.lists(st.integers(0, len(LOG)), max_size=6))
 def test_how_the_samples_are_cut_changes_nothing(cuts):
     edges, monitor = [0, *sorted(cuts), len(LOG)], Monitor()
-    parts = [monitor.push(LOG.rows(slice(*span))) for span in zip(edges, edges[1:], strict=False)]
+    parts = [monitor.push(LOG.rows(slice(*span))) for span in pairwise(edges)]
     np.testing.assert_array_equal(table(*parts, monitor.flush()), table(replay(LOG)))
 
 
