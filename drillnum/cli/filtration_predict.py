@@ -50,16 +50,17 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.model} holds a {type(model).__name__}. Give a model from `drillnum filtration train`.")
     checks = _checks(model, args)
     predicted = model.predict(checks, _last_test(args))
+    unanswered = np.isnan(predicted.filtrate_ml)
 
     columns = _row_labels(checks) if args.table else {}
     columns |= {name: getattr(predicted, name).round(3) for name in ("filtrate_ml", "low_ml", "high_ml")}
-    columns |= {"out_of_range": predicted.out_of_range.astype(np.float64), "basis": predicted.basis}
+    columns["out_of_range"] = predicted.out_of_range.astype(np.float64)
+    columns["basis"] = np.where(unanswered, "", predicted.basis)
     if checks.simulated or model.trained_on_["simulated"]:
         columns["simulated"] = np.ones(len(checks))
     with open_output(args.output) as file:
         write_csv(file, columns)
 
-    unanswered = np.isnan(predicted.filtrate_ml)
     if unanswered.any():
         notice(f"{unanswered.sum()} of {len(checks)} checks lack a density or a funnel viscosity, and are left blank.")
     if outside := np.sum(predicted.out_of_range & ~unanswered):

@@ -55,9 +55,12 @@ def draw_figure(figure: Figure, image_format: str = "svg") -> bytes:
                 entries = _draw_panel(axes, panel)
             else:
                 entries = _draw_radar(axes, panel) if isinstance(panel, Radar) else _draw_heat_map(axes, panel)
-            if not isinstance(panel, Radar):
+            title = _text(panel.title, letters)
+            if isinstance(panel, Radar):
+                title += f"\n{_text(panel.value_label, letters)}"
+            else:
                 axes.set(xlabel=_text(panel.x_label, letters), ylabel=_text(panel.y_label, 34))
-            _add_legend(axes, entries, _text(panel.title, letters), letters)
+            _add_legend(axes, entries, title.strip(), letters)
         file = io.BytesIO()
         canvas.savefig(file, format=image_format, dpi=130, metadata={"Date": None, "Creator": None})
     return file.getvalue()
@@ -71,7 +74,7 @@ def _text(label: object, width: int) -> str:
 
 def _height(panel: Panel | HeatMap | Radar) -> float:
     if not isinstance(panel, Panel):
-        return _PANEL_HEIGHT_IN + 0.7
+        return _PANEL_HEIGHT_IN + (1.3 if isinstance(panel, Radar) else 0.7)
     bars = max(2, sum(isinstance(series, Bars) for series in panel.series))
     return max(_PANEL_HEIGHT_IN, 1.3 + _BAR_HEIGHT_IN * bars * len(panel.categories))
 
@@ -184,5 +187,4 @@ def _draw_radar(axes: Any, radar: Radar) -> list[tuple[Any, str]]:
     axes.set_yticks(radar.rings)
     axes.set_rlabel_position(180 / len(radar.spokes))
     axes.set_ylim(0, 1.05 * max(radar.rings))
-    axes.set_xlabel(_text(radar.value_label, 50))
     return entries

@@ -102,9 +102,13 @@ class RecordingMonitor(Monitor):
         marks = [Mark(f"{kind.capitalize()} alarm", times) for kind, times in began.items()]
 
         def channel(name: str) -> Panel:
-            return Panel(axis, channel_label(name), [Line("Measured", hours, in_shown_units(name, columns[name])), *marks])
+            return Panel(
+                axis, channel_label(name), [Line("Measured", hours, in_shown_units(name, columns[name])), *marks]
+            )
 
-        balance = Panel(axis, "Volume gained (m³)", [Line("As the monitor counts it", hours, columns["volume"]), *marks])
+        balance = Panel(
+            axis, "Volume gained (m³)", [Line("As the monitor counts it", hours, columns["volume"]), *marks]
+        )
         panels = [channel("pit_volume"), balance]
         if self.model:
             series: list[Line | Band] = [

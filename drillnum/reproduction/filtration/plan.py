@@ -28,14 +28,14 @@ _CHANGES: dict[str, dict[str, dict[str, Any]]] = {
     "paper": {"rbf-go": {}, "melm-go": {"hidden": None}},
 }
 _TRIAL_SECONDS = {"smoke": 1.0, "quick": 2.0, "paper": 2.0}  # for 1,000 checks
-_SEARCHED_CHECKS = 3000  # beyond about this many, searches and the screen work on subsamples
+_TIMED_CHECKS = (300, 3000)  # below, overhead sets the time; above, searches and the screen work on subsamples
 
 
 def filtration_study(checks: MudChecks | None, budget: Budget) -> Study:
     """Plan the paper's experiments on a table of mud checks, or on simulated ones if there is none."""
     table = simulate_mud(random_state=budget.seed) if checks is None else _usable(checks)
     changes = _CHANGES[budget.name]
-    seconds = _TRIAL_SECONDS[budget.name] * min(len(table), _SEARCHED_CHECKS) / 1000
+    seconds = _TRIAL_SECONDS[budget.name] * float(np.clip(len(table), *_TIMED_CHECKS)) / 1000
 
     def step(protocol: str, seed: int) -> Step:
         return Step(_key(protocol, seed), lambda _: run_trial(table, protocol, seed, changes, budget.jobs), seconds)
