@@ -13,8 +13,8 @@ from drillnum.io.samples import make_request
 from drillnum.io.sources import open_tables, source_names
 from drillnum.io.survey import Survey
 
-LARGE_BYTES = 2**23
-BLOCKS_PER_PIECE = 16
+LARGE_BYTES = 2**22
+BLOCKS_PER_PIECE = 8
 _MOST_NOTES = 100
 
 
@@ -57,5 +57,5 @@ def _in_order(
                 return False
             notes = tuple(dict.fromkeys(notes + log.notes))[:_MOST_NOTES]
             yield replace(log, notes=notes), end == -math.inf
-            end = log.time[-1]
+            end = float(log.time[-1])
     return bool(choices)

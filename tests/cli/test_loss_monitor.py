@@ -71,7 +71,7 @@ def test_a_model_adds_its_forecast(cli, well, tmp_path):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_a_large_file_is_read_in_pieces_unless_it_needs_sorting(cli, tmp_path, monkeypatch, shuffled):
-    log = Pits(400, step_s=1).well(-12, 300).log()
+    log = Pits(800, step_s=1).well(-12, 300).log()
     order = np.roll(np.arange(len(log)), -500 * shuffled)
     (tmp_path / "large.csv").write_text(as_csv(log.rows(order)))
     monkeypatch.setattr(pieces, "LARGE_BYTES", 0)
