@@ -1,10 +1,15 @@
-# distutils: sources = csrc/runtime/binner.c
+# distutils: depends = csrc/runtime/binner.c
 """Bridge to csrc/runtime/binner.c."""
 
 import numpy as np
 
 
-cdef extern from "binner.h" nogil:
+# Included, not linked, so that the two calls for each sample are inlined.
+cdef extern from * nogil:
+    """
+    #define DN_API static inline
+    #include "binner.c"
+    """
     ctypedef struct dn_binner_settings:
         double step_s
         int hold_bins
@@ -19,14 +24,19 @@ cdef extern from "binner.h" nogil:
                        const double *)
 
 
-def push(double[::1] state, double step_s, int hold_bins, const double[:] time,
-         const double[:, :] samples):
+def push(double[::1] state, double step_s, int hold_bins, const double[:] time, list columns):
     """As reference.binning.push."""
     cdef int channels = (state.shape[0] - 2) // 4
     cdef Py_ssize_t rows = time.shape[0], row = 0, filled, room, c
-    cdef bint adding = samples is not None
-    if channels < 1 or (adding and (samples.shape[0] != rows or samples.shape[1] != channels)):
+    cdef bint adding = columns is not None
+    if channels < 1 or (adding and [len(each_column) for each_column in columns] != [rows] * channels):
         raise ValueError("The samples do not match the binner's state.")
+    # The columns are read where they lie: gathering them first would take as long as the binning.
+    cdef const double[:] column
+    cdef Py_ssize_t[::1] address = np.empty(channels, np.intp), stride = np.empty(channels, np.intp)
+    for c in range(channels if adding else 0):
+        column = columns[c]
+        address[c], stride[c] = <Py_ssize_t> &column[0], column.strides[0]
     cdef dn_binner_settings settings = dn_binner_settings(step_s, hold_bins, channels)
     cdef dn_binner *binner = <dn_binner *> &state[0]
     cdef dn_binner_channel *each = <dn_binner_channel *> &state[2]
@@ -49,7 +59,7 @@ def push(double[::1] state, double step_s, int hold_bins, const double[:] time,
                     continue
                 if adding:
                     for c in range(channels):
-                        sample[c] = samples[row, c]
+                        sample[c] = (<const double *> (address[c] + row * stride[c]))[0]
                     dn_binner_add(&settings, binner, each, &sample[0])
                 row += 1
         blocks.append(tuple([part[:filled] for part in block]))

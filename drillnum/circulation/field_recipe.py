@@ -37,14 +37,14 @@ def simulated_tables(inputs: FieldInputs, rng: "np.random.Generator") -> list[Ar
     Every second rig has further mud movements laid over its pit volume.
     """
     tables = []
-    for seed in rng.integers(2**31, size=SIMULATED_RIGS):
+    for index, seed in enumerate(rng.integers(2**31, size=SIMULATED_RIGS)):
         signal = str(rng.choice(["standpipe_pressure", "flow_in", "flow_out"], p=[0.8, 0.1, 0.1]))
         hours = _DAY * inputs.step_s / 3600
         log = simulate_well(hours, step_s=inputs.step_s, random_state=int(seed), channels=("pit_volume", signal)).log
         table = np.full((len(log), len(CHANNELS) + inputs.extras), np.nan)
         for name, values in log.channels.items():
             table[:, CHANNELS.index(name)] = values
-        if len(tables) % 2:
+        if index % 2:
             table[:, 0] += _mud_movements(len(log), inputs.step_s, rng)
         tables.append(table)
     return tables

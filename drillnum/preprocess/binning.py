@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from drillnum._base.errors import InputError
 from drillnum._base.records import Log
 from drillnum._base.types import Array
+from drillnum._base.validation import as_numbers
 from drillnum.backend.loader import compiled
 from drillnum.reference import binning as twin
 from drillnum.reference.binning import HELD, MEASURED, MISSING
@@ -61,7 +62,11 @@ class Binner:
             raise InputError(
                 f"Expected times (n,) and values (n, {self.channels}); got {times.shape} and {samples.shape}."
             )
-        return self._run(times, samples)
+        return self._run(times, list(samples.T))
+
+    def push_log(self, log: Log, channels: Sequence[str]) -> Bins:
+        """Add the named channels of a log or a piece of one. A channel that it lacks is null."""
+        return self._run(as_numbers(log.time, "time"), _columns(log, channels))
 
     def advance(self, time: float) -> Bins:
         """Let the clock reach `time` with no sample, and return the bins that finishes."""
@@ -85,31 +90,34 @@ class Binner:
             raise InputError(f"This is not the state of a binner with {self.channels} channels.")
         self._state = restored
 
-    def _run(self, time: Array, samples: Array | None) -> Bins:
+    def _run(self, time: Array, columns: list[Array] | None) -> Bins:
         if time.size and not np.abs(time).max() <= MAX_TIME_S:
-            row = int(np.argmin(np.abs(time) <= MAX_TIME_S))
+            wrong = time[np.argmin(np.abs(time) <= MAX_TIME_S)]
             raise InputError(
-                f"Sample {row} has the time {time[row]}. Times are seconds, finite and within {MAX_TIME_S:g} of zero."
+                f"A sample has the time {wrong}. Times are seconds, finite and within {MAX_TIME_S:g} of zero."
             )
         push = (compiled("_binner") or twin).push
-        return Bins(*push(self._state, self.step_s, self.hold_bins, time, samples))
-
-
-def log_samples(log: Log, channels: Sequence[str]) -> Array:
-    """Return the named channels as (samples, channels), NaN for any that the log lacks."""
-    samples = np.empty((len(channels), len(log.time)))
-    for row, name in zip(samples, channels, strict=True):
-        if name in log.channels and np.shape(log.channels[name]) != row.shape:
-            raise InputError(
-                f"{log.name}: {name} has shape {np.shape(log.channels[name])}, but there are {len(row)} times. "
-                "Give one value for each."
-            )
-        row[:] = log.channels.get(name, np.nan)
-    return samples.T
+        return Bins(*push(self._state, self.step_s, self.hold_bins, time, columns))
 
 
 def bin_log(log: Log, channels: Sequence[str], step_s: float = 20.0) -> Bins:
     """Bin the named channels of a whole log. A channel the log lacks is missing throughout."""
     binner = Binner(len(channels), step_s)
-    parts = binner.push(log.time, log_samples(log, channels)), binner.flush()
-    return Bins(*(np.concatenate(pair) for pair in zip(*parts, strict=True)))
+    parts = binner.push_log(log, channels), binner.flush()
+    return Bins(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def log_samples(log: Log, channels: Sequence[str]) -> Array:
+    """Return the named channels as (samples, channels), NaN for any that the log lacks."""
+    return np.array(_columns(log, channels)).T
+
+
+def _columns(log: Log, channels: Sequence[str]) -> list[Array]:
+    absent = np.broadcast_to(np.nan, len(log))
+    columns = [as_numbers(log.channels[name], name) if name in log.channels else absent for name in channels]
+    for name, column in zip(channels, columns, strict=True):
+        if column.shape != absent.shape:
+            raise InputError(
+                f"{log.name}: {name} has shape {column.shape}, but there are {len(log)} times. Give one value for each."
+            )
+    return columns

@@ -25,11 +25,12 @@ def denoise(signal: ArrayLike, method: str = "fixed", wavelet: str = WAVELET, le
     check_choice(wavelet, "wavelet", pywt.wavelist(kind="discrete"))
     check_whole(levels, "levels")
     values = _as_signal(signal)
-    result = np.full(values.shape, np.nan)
-    for column, out in zip(np.atleast_2d(values.T), np.atleast_2d(result.T), strict=True):
-        for start, stop in twin.finite_stretches(column):
-            out[start:stop] = twin.denoise(column[start:stop].copy(), method, wavelet, levels)
-    return result
+    result = values.T.copy()
+    for series in np.atleast_2d(result):
+        series[np.isinf(series)] = np.nan
+        for start, stop in twin.finite_stretches(series):
+            series[start:stop] = twin.denoise(series[start:stop], method, wavelet, levels)
+    return result.T
 
 
 def denoise_causal(signal: ArrayLike, method: str = "fixed") -> Array:

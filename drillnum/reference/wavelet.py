@@ -27,8 +27,18 @@ def shrink(details: Array, threshold: Array, *, soft: bool) -> Array:
 
     PyWavelets' own soft rule divides by the coefficient, so it turns a flat signal into NaN.
     """
-    kept = np.abs(details) > threshold
-    return np.where(kept, details - np.sign(details) * threshold if soft else details, 0.0)
+    if soft:
+        return details - np.clip(details, -threshold, threshold)
+    return np.where(np.abs(details) > threshold, details, 0.0)
+
+
+def median_size(details: Array) -> Array:
+    """The median of |details| along the last axis; `np.median` takes several times as long."""
+    middle = details.shape[-1] // 2
+    sizes = np.abs(details)
+    sizes.partition(middle)
+    upper = sizes[..., middle : middle + 1]
+    return upper if details.shape[-1] % 2 else (sizes[..., :middle].max(axis=-1, keepdims=True) + upper) / 2
 
 
 def heuristic_sure(details: Array) -> Array:
@@ -53,7 +63,7 @@ def denoise(signals: Array, method: str, wavelet: str, levels: int) -> Array:
         return signals.copy()
     approximation, *details = pywt.wavedec(signals, wavelet, mode="symmetric", level=levels)
     if method == "fixed":
-        noise = np.median(np.abs(details[-1]), axis=-1, keepdims=True) / 0.6745
+        noise = median_size(details[-1]) / 0.6745
         count = sum(part.shape[-1] for part in [approximation, *details])
         thresholds = [noise * math.sqrt(2 * math.log(count))] * levels
     else:

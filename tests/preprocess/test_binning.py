@@ -87,8 +87,8 @@ def test_c_equals_its_twin(bridge, seed, step):
     time, values = rough_feed(seed, rows=40)
     hold = int(120 // step)
     states = twin.new_state(3, hold), twin.new_state(3, hold)
-    ours = bridge("_binner").push(states[0], step, hold, time, values)
-    for got, expected in zip(ours, twin.push(states[1], step, hold, time, values), strict=True):
+    ours = bridge("_binner").push(states[0], step, hold, time, [*values.T])
+    for got, expected in zip(ours, twin.push(states[1], step, hold, time, [*values.T]), strict=True):
         assert_array_equal(got, expected)
     assert_array_equal(*states)
 
@@ -96,7 +96,7 @@ def test_c_equals_its_twin(bridge, seed, step):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Binner(1).push([1, np.nan], [[1], [2]]), "Sample 1 has the time nan"),
+        (lambda: Binner(1).push([1, np.nan], [[1], [2]]), "A sample has the time nan"),
         (lambda: Binner(1).push(1e18, [1]), "Times are seconds"),
         (lambda: Binner(2).push([1], [[1]]), r"values \(n, 2\)"),
         (lambda: Binner(1, step_s=0), "step_s"),
