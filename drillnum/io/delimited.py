@@ -97,17 +97,16 @@ class _Splitter:
         if fields < max(width, 2) or ('"' in text and ' "' in text):  # NumPy sees no quote after a space
             return None
 
-        numeric = [index for index, kind in table.in_use.items() if kind == "f8"]
+        kinds = {index: "f8" if mark else "O" for index, mark in table.in_use.items()}
         spare = dict.fromkeys(range(width, fields), "O")  # where a separator ends each line
-        swaps = _DECIMAL_COMMA[: 1 + (self._separator != ",")] if table.decimal == "," else ()
-        records = None if self._has_blanks or swaps else self._load(lines, table.in_use | spare, fields)
+        swaps = _DECIMAL_COMMA[: 1 + (self._separator != ",")] if "," in table.in_use.values() else ()
+        records = None if self._has_blanks or swaps else self._load(lines, kinds | spare, fields)
         if records is None:
             respelled, self._has_blanks = _respell(text, self._separator, swaps)
-            records = self._load(respelled, table.in_use | spare, fields)
-        found = dict(table.in_use)
+            records = self._load(respelled, kinds | spare, fields)
         if records is None:  # there are words among the numbers
-            swaps, found = (), found | dict.fromkeys(numeric, "O")
-            records = self._load(lines, found | spare, fields)
+            swaps, kinds = (), dict.fromkeys(kinds, "O")
+            records = self._load(lines, kinds | spare, fields)
         if records is None or len(records) != len(lines):
             return None
         if not all(set(records[str(index)]) <= {"", _BLANK} for index in spare):
@@ -115,9 +114,9 @@ class _Splitter:
         parsed, everything = records, cache(lambda: self._parse(lines))
 
         def column(index: int) -> Cells:
-            if index not in found:
+            if index not in kinds:
                 return [row[index] for row in everything()]
-            if found[index] == "f8":
+            if kinds[index] == "f8":
                 return parsed[str(index)]
             cells = "\n".join(parsed[str(index)].tolist()).replace(_BLANK, "")
             for old, new in reversed(swaps):

@@ -24,9 +24,9 @@ def _named(table: Table, vocabulary: str, options: Options) -> set[str]:
 def survey_either(source: Any, options: Options, request: Request) -> Survey:
     """Survey as mud checks a table that has a funnel or filtrate column and no rig sensor."""
     survey = Survey(options)
-    tables = open_tables(source, options, survey.notes, request.extras(options))
-    first = next(tables)
-    tables = chain([first], tables)
+    rest = open_tables(source, options, survey.notes, request.extras(options))
+    first = next(rest)
+    tables = chain([first], rest)
     mud = _named(first, "mud", options)
     is_mud = bool(mud & _MUD_ONLY) or ("density" in mud and "FV" in map(str.upper, first.headings))
     if is_mud and not _named(first, "log", options) & _LOG_ONLY:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -116,7 +116,7 @@ def _block(batch: Batch | Block, width: int, shortest: int, tally: Tally) -> Blo
     if set(map(len, rows)) <= {width}:
         return block_of_rows(lines, rows, width)
     kept_lines, kept = [], []
-    for line, row in zip(lines.tolist(), rows, strict=True):
+    for line, row in compress(zip(lines.tolist(), rows, strict=True), rows):
         filled = _filled_width(row)
         if filled > width:
             tally.add("left out for having more cells than there are headings", [line])

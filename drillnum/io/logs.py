@@ -11,8 +11,9 @@ from drillnum._base.records import Clock, Log
 from drillnum._base.types import Array
 from drillnum.io.channels import LOG_CHANNELS
 from drillnum.io.headings import name_key
-from drillnum.io.matching import Candidate
+from drillnum.io.matching import Candidate, label_columns
 from drillnum.io.merging import Timeline, spread_minutes
+from drillnum.io.numbers import is_blank
 from drillnum.io.options import ReaderArguments, resolve_options
 from drillnum.io.samples import (
     Request,
@@ -24,11 +25,12 @@ from drillnum.io.samples import (
     unmapped,
 )
 from drillnum.io.sources import open_tables, source_names, source_origin
-from drillnum.io.stamps import NO_DATE, Stamps, join_stamps, midnights, settle_order
+from drillnum.io.stamps import NO_DATE, Stamps, cell_text, join_stamps, midnights, settle_order
 from drillnum.io.survey import Survey, refuse
 from drillnum.io.table import Lines, Table
 from drillnum.io.timing import TimeReader
 
+_MOST_WELLS = 5  # named in a message
 _MOST_UNTIMED = 0.05  # a larger share of unreadable times is a format that we misjudge
 
 
@@ -44,6 +46,7 @@ class _Part:
     time_columns: list[int]
     elapsed: bool
     simulated: bool
+    wells: list[str]
 
 
 def read_log(
@@ -82,11 +85,11 @@ def survey_log(tables: Iterable[Table], survey: Survey, request: Request, origin
     survey.formats = list(dict.fromkeys(part.table.format for part in parts))
     survey.rows = sum(len(part.lines) for part in parts)
     survey.headings = list(dict.fromkeys(h for part in parts for h in part.table.headings))
-    wells = {name_key(part.table.well): part.table.well for part in parts if part.table.well}
+    wells = {name_key(well): well[:40] for part in parts for well in part.wells}
     if len(wells) > 1:
         survey.problems.append(
-            f"{origin}: these are logs of different wells ({', '.join(wells.values())}). "
-            "Give each well a file or folder of its own."
+            f"{origin}: these are logs of different wells ({', '.join(list(wells.values())[:_MOST_WELLS])}). "
+            "Give each well a file or folder of its own, or pass --map well= if they are one."
         )
     chosen = _choose_columns(parts, request, survey, origin)
     try:
@@ -114,6 +117,11 @@ def _read_table(table: Table, request: Request, survey: Survey) -> _Part:
             survey.problems.append(str(error))
     values: list[list[Array]] = [[] for _ in reader.candidates]
     lines, stamps, untimed_rows = [], [], 0
+    well_columns, wells = (
+        label_columns(table, "well", options)[:1],
+        {"" if options.columns.get("well") == "" else table.well: None},
+    )
+    table.in_use |= dict.fromkeys(well_columns, "")
     for block in table.blocks:
         keep = np.ones(len(block.lines), bool)
         if times:
@@ -124,6 +132,8 @@ def _read_table(table: Table, request: Request, survey: Survey) -> _Part:
                 block = block.select(keep)
             stamps.append(Stamps(read.dates[keep], read.seconds[keep], read.zoned[keep]))
         lines.append(block.lines)
+        for index in well_columns:
+            wells |= dict.fromkeys(map(cell_text, list(dict.fromkeys(block.column(index)))[:_MOST_WELLS]))
         for kept, column in zip(values, reader.read(block), strict=True):
             kept.append(column)
     part = _Part(
@@ -135,6 +145,7 @@ def _read_table(table: Table, request: Request, survey: Survey) -> _Part:
         times.indices if times else [],
         bool(times and times.elapsed),
         reader.simulated,
+        [name for name in wells if not is_blank(name)],
     )
     if table.format != "WITS" and untimed_rows > max(3, _MOST_UNTIMED * len(part.lines)):
         summary = f"{table.origin}: too many rows have no time that can be read. Write times like"

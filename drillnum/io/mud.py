@@ -107,14 +107,17 @@ def survey_mud(tables: Iterator[Table], survey: Survey, required: Collection[str
 
 def _without_filler(table: Table, block: Block, options: Options) -> Block:
     """Drop empty rows, repeated headings and rows of totals."""
-    columns = [block.column(index) for index in range(len(table.columns))]
-    wordy, summaries = [], []
-    for row, cells in enumerate(zip(*columns, strict=True)):
-        texts = [text for text in map(cell_text, cells) if text.strip()]
-        if texts and name_key(texts[0]) in _SUMMARY_WORDS:
-            summaries.append(row)
-        elif not any(text.lstrip()[0].isdigit() for text in texts):
-            wordy.append(row)
+    unopened = wordy = list(range(len(block.lines)))  # rows with no filled cell so far, and with no digit
+    summaries: list[int] = []
+    for index in range(len(table.columns)):
+        cells = block.column(index) if wordy else []
+        texts = {row: cell_text(cells[row]).strip() for row in wordy}
+        totals = {text for text in set(texts.values()) if not text[:1].isdigit() and name_key(text) in _SUMMARY_WORDS}
+        summaries += [row for row in unopened if texts[row] in totals]
+        unopened = [row for row in unopened if not texts[row]]
+        wordy = [row for row in wordy if not texts[row][:1].isdigit()]
+    summaries.sort()
+    wordy = sorted(set(wordy) - set(summaries))
     keep = np.ones(len(block.lines), bool)
     keep[wordy] = np.logical_not(is_filler(table, block, wordy, options))
     keep[summaries] = False
@@ -135,9 +138,11 @@ def _wells(table: Table, block: Block, survey: Survey) -> tuple[NDArray[np.str_]
     for index in label_columns(table, "well", survey.options)[:1]:
         survey.labels[table.headings[index]] = "well"
         spellings: dict[str, str] = {}
-        for row, cell in enumerate(block.column(index)):
-            name = _well_name(cell_text(cell))
-            name = names[-1] if is_blank(cell) else spellings.setdefault(name.casefold(), name)
+        texts = list(map(cell_text, block.column(index)))
+        typed = {text: _well_name(text) for text in dict.fromkeys(texts) if not is_blank(text)}
+        meant = {text: spellings.setdefault(name.casefold(), name) for text, name in typed.items()}
+        for row, text in enumerate(texts):
+            name = meant.get(text, names[-1])
             if name != names[-1]:
                 starts.append(row)
             names.append(name)
@@ -169,9 +174,10 @@ def _times(
     table.tally.add("with a date that cannot be read, kept undated", block.lines[unread])
     time: Array = days + stamps.seconds
     far = np.zeros(len(time), bool)
-    for well in np.unique(wells):
-        rows = np.flatnonzero((wells == well) & np.isfinite(time))
-        if len(rows):
+    dated = np.flatnonzero(np.isfinite(time))
+    dated = dated[np.argsort(wells[dated], kind="stable")]
+    for rows in np.split(dated, np.flatnonzero(wells[dated][1:] != wells[dated][:-1]) + 1):
+        if len(rows) and np.ptp(time[rows]) > _FAR_DAYS * DAY:
             low, middle, high = np.percentile(time[rows], [25, 50, 75])
             far[rows] = np.abs(time[rows] - middle) > _FAR_DAYS * DAY + 3 * (high - low)
     table.tally.add("dated far from the well's other checks, kept as typed", block.lines[far])
@@ -218,7 +224,7 @@ def _columns(
     tally, table.tally = table.tally, Tally(table.origin)  # TRACE in an unused column is no news
     for index, heading in enumerate(table.headings):
         is_free = index not in taken and heading not in (*survey.labels, *columns, *MUD_PROPERTIES)
-        if is_free and mostly_numbers(table.sample[index][:2000]):
+        if is_free and mostly_numbers(table.sample[index]):
             try:
                 columns[heading] = numbers.read(block, [index])[index]
             except RigFileError as error:

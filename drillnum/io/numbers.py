@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _WRITTEN_WITH = {
 }
 _LONGEST_NUMBER = 64
 _VOTING_ROWS = 3
+_CELLS_TO_JUDGE = 60
 
 
 def _tidy(cell: str) -> str:
@@ -56,8 +57,8 @@ def is_number(cell: object) -> bool:
 
 
 def mostly_numbers(cells: Cells) -> bool:
-    """Whether more than half of the filled cells are numbers."""
-    filled = [cell for cell in cells if not is_blank(cell)]
+    """Whether more than half of the first filled cells are numbers."""
+    filled = list(islice(filterfalse(is_blank, filter(str, cells)), _CELLS_TO_JUDGE))
     return 2 * sum(map(is_number, filled)) > len(filled)
 
 
@@ -66,6 +67,7 @@ class NumberReader:
 
     def __init__(self, table: Table, options: Options) -> None:
         self._table = table
+        self.in_percent: set[int] = set()  # columns whose cells may end in %, as spreadsheets save them
         self._nulls = list(options.nulls)
         self._mark = table.decimal or {"point": ".", "comma": ","}.get(options.decimal or "")
         if self._mark is None:
@@ -80,9 +82,8 @@ class NumberReader:
 
     def expect(self, indices: Iterable[int]) -> None:
         """Tell the parser which columns will be read as numbers."""
-        self._table.decimal = self._mark
         points_in_doubt = self._mark is None and self._table.thousands == "."
-        self._table.in_use |= dict.fromkeys(indices, "O" if points_in_doubt else "f8")
+        self._table.in_use |= dict.fromkeys(indices, "" if points_in_doubt else self._mark or ".")
 
     def read_times(self, block: Block, index: int) -> Array:
         """A numeric time column. The user's nulls are for channels, and a row with no time is told elsewhere."""
@@ -133,7 +134,8 @@ class NumberReader:
         known: dict[object, float | None] = {}
         for row, cell in enumerate(cells):
             if cell not in known:
-                known[cell] = self._number(cell, heading, block.lines[row])
+                bare = cell.rstrip("% ") if index in self.in_percent and isinstance(cell, str) else cell
+                known[cell] = self._number(bare, heading, block.lines[row])
             value = known[cell]
             if value is None:
                 reason = f"with no number in {heading!r}, taken as null"

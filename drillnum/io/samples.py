@@ -13,6 +13,7 @@ from drillnum.io.numbers import NumberReader, is_blank
 from drillnum.io.options import Options
 from drillnum.io.stamps import cell_text
 from drillnum.io.table import Block, Table
+from drillnum.io.units import Conversion, conversion
 
 # Going on without one of these, for want of a unit, would quietly spoil every result.
 _ESSENTIAL = ("pit_volume", "standpipe_pressure")
@@ -56,6 +57,7 @@ class ValueReader:
         found = find_candidates(table, "log", options, request.extras(options))
         self.candidates = [c for c in found if request.wants(c.name) or request.wants(c.asked_as or c.name)]
         self.numbers.expect(candidate.index for candidate in self.candidates)
+        self.numbers.in_percent = {c.index for c in self.candidates if conversion("percent", c.unit) == Conversion()}
         self.simulated = is_simulated(table, options)
 
     def read(self, block: Block) -> list[Array]:

@@ -4,7 +4,7 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -47,7 +47,9 @@ def source_origin(source: Any, options: Options) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else options.well
 
 
-def open_tables(source: Any, options: Options, notes: list[str], extras: Collection[str] = ()) -> Iterator[Table]:
+def open_tables(
+    source: Any, options: Options, notes: list[str], extras: Collection[str] = ()
+) -> Generator[Table, None, None]:
     """Every table in `source`. Read each before taking the next."""
     if isinstance(source, io.TextIOBase):
         yield from _text_tables(source, options.well, options, extras)

@@ -182,8 +182,10 @@ def _midnight(date: int) -> float:
 
 def midnights(dates: Dates, order: str) -> Array:
     """Epoch seconds at which each date begins; NaN where there is no such date."""
-    distinct, inverse = np.unique(dates, return_inverse=True)
-    return np.array([_midnight(date) for date in in_order(distinct, order).tolist()])[inverse]
+    starts = np.flatnonzero(np.concatenate([[True], dates[1:] != dates[:-1]]))[: len(dates)]  # of runs of one date
+    distinct, inverse = np.unique(dates[starts], return_inverse=True)
+    days = np.array([_midnight(date) for date in in_order(distinct, order).tolist()])
+    return np.repeat(days[inverse], np.diff(starts, append=len(dates)))
 
 
 def settle_order(stamps: Stamps, stated: str | None, origin: str) -> str | None:
@@ -206,6 +208,9 @@ def settle_order(stamps: Stamps, stated: str | None, origin: str) -> str | None:
     differ = np.any([days[order] != days[fitting[0]] for order in fitting], axis=0) & possible
     if not differ.any():
         return fitting[0] if len(fitting) == 1 else None
+    # Nobody logs once a year, so 14/03/26 then 15/03/26 do not begin with the year.
+    yearly = [order for order in fitting if np.diff(np.sort(days[order][possible])).min(initial=np.inf) > 300 * DAY]
+    fitting = [order for order in fitting if order not in yearly] or fitting
     unbroken = {order: _midnights_crossed(stamps, order) for order in fitting}
     best = [order for order in fitting if unbroken[order] == max(unbroken.values())]
     if len(best) > 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
@@ -35,6 +36,8 @@ class Block(NamedTuple):
 
     def select(self, keep: NDArray[np.bool_]) -> "Block":
         """The rows where `keep` is true."""
+        if keep.all():
+            return self
 
         def column(index: int) -> Cells:
             cells = self.column(index)
@@ -95,10 +98,10 @@ class Table:
     columns: list[Column]
     blocks: Iterator[Block]
     tally: Tally
-    decimal: str | None = None  # "." or ",", where the format or the first rows settle it
+    decimal: str | None = None  # "." or "," where the format fixes it
     thousands: str = ","  # the mark that may group thousands in such a file, if any
     well: str = ""  # where the file names it
-    # Columns that will be read, with the type that suits each ("f8" or "O"). A parser may leave the others for later.
+    # Columns that will be read, each with its decimal mark, or "" for text. A parser may leave the others be.
     in_use: dict[int, str] = field(default_factory=dict)
     sample: list[Cells] = field(init=False)  # the first cells of each column
 
@@ -153,4 +156,4 @@ def join_blocks(blocks: Sequence[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     lines = np.concatenate([block.lines for block in blocks])
-    return Block(lines, lambda index: [cell for block in blocks for cell in block.column(index)])
+    return Block(lines, cache(lambda index: list(chain.from_iterable(block.column(index) for block in blocks))))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -31,6 +32,7 @@ _UNIT_IN_NAME = {"epoch": "epoch", "unixtime": "epoch", "seconds": "s"}
 # Digits run together, which a number format may have stripped of leading zeros.
 _PACKED = {"hhmmss": (6, ":"), "hhmm": (4, ":"), "yymmdd": (6, "-")}
 _ROWS_TO_JUDGE = 60
+_TYPED_CLOCK = re.compile(r"^\s*(\d\d?)(\d\d)\s*$")
 _ORDERS = {"dmy": r"d+\W?m+\W?yy", "mdy": r"m+\W?d+\W?yy", "ymd": r"yy\W?m+\W?d"}
 
 
@@ -58,7 +60,8 @@ class _TimeColumn:
             return stamps
         cells = block.column(self.index)
         if self.typed and isinstance(cells, list):
-            cells = [re.sub(r"^\s*(\d\d?)(\d\d)\s*$", r"\1:\2", cell_text(cell)) for cell in cells]
+            spelled = {cell: _TYPED_CLOCK.sub(r"\1:\2", cell_text(cell)) for cell in set(cells)}
+            cells = [spelled.get(cell, cell) for cell in cells]
         stamps = parse_stamps(_unpack(cells, *_PACKED[key]) if key in _PACKED else cells)
         for order, pattern in _ORDERS.items():
             if re.match(pattern, self.unit, re.IGNORECASE):
@@ -94,7 +97,7 @@ class TimeReader:
         self._dated = dated
         self._columns = self._choose()
         if table.in_use:
-            table.in_use |= dict.fromkeys(self.indices, "O")
+            table.in_use |= dict.fromkeys(self.indices, "")
 
     @property
     def indices(self) -> list[int]:
@@ -108,7 +111,10 @@ class TimeReader:
 
     def _describe(self, index: int, role: str) -> _TimeColumn:
         table, options = self._table, self._options
-        heading, cells = table.columns[index].heading, table.sample[index][: None if self._dated else _ROWS_TO_JUDGE]
+        heading, cells = table.columns[index].heading, table.sample[index]
+        if isinstance(cells, list):
+            cells = list(islice(filterfalse(is_blank, cells), _ROWS_TO_JUDGE))
+        cells = cells[:_ROWS_TO_JUDGE]
         match = identify(heading, "label")
         unit = table.columns[index].unit or (match.unit if match else stated_unit(heading))
         if states_no_unit(unit):

@@ -1,6 +1,7 @@
 """Write CSV that reads back with no options, and in which text cannot become a formula."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from drillnum.io.channels import LOG_CHANNELS, MUD_PROPERTIES, column_name
 
 Destination = IO[str] | str | os.PathLike[str]
 _BLOCK_ROWS = 8192
+_NEEDS_CARE = re.compile(r'[,;"\t\r\n]|\0[\s=+@-]')  # in cells joined by NUL
 
 
 def _text(value: object) -> str:
@@ -33,7 +35,11 @@ def _cells(values: Any) -> list[str]:
         pattern = "%.15g\n" if values.dtype.itemsize >= 8 else "%.7g\n"
         text = pattern * len(values) % tuple(values.tolist())
         return text.replace("nan", "").split("\n")[:-1]
-    return list(map(_text, values.tolist() if isinstance(values, np.ndarray) else values))
+    cells = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    kinds = set(map(type, cells))
+    if kinds == {int} or (kinds == {str} and not _NEEDS_CARE.search("\0" + "\0".join(cells))):
+        return list(map(str, cells))
+    return list(map(_text, cells))
 
 
 def write_csv(file: Destination, columns: Mapping[str, Any]) -> None:

@@ -201,3 +201,15 @@ def test_the_result_does_not_depend_on_where_batches_of_lines_end(lines, chunk, 
         [pieces.time, pieces.channels["pit_volume"]], [whole.time, whole.channels["pit_volume"]]
     )
     assert sorted(pieces.notes) == sorted(whole.notes)
+
+
+def test_a_table_of_several_wells_is_not_merged_unless_asked():
+    text = "Well,Time (s),TVA (m3)\nNorth 7,0,80\nnorth-7,1,81\nSouth 2,2,10\n"
+    with pytest.raises(RigFileError, match=r"different wells \(north-7, South 2\)"):
+        log_from(text)
+    assert volumes(text, columns={"well": ""}) == [80, 81, 10]
+
+
+def test_a_percent_sign_is_read_only_in_a_column_of_percent():
+    log = log_from("Time (s),Flow Out (%),Gas (fraction)\n0,35%,2%\n")
+    assert {name: values.tolist() for name, values in log.channels.items()} == {"flow_out_percent": [35]}

@@ -42,6 +42,8 @@ def test_day_and_month_are_settled_by_the_file_or_the_user_and_never_guessed():
     assert read("01/02/2026 23:59:59", "01/03/2026 00:00:04").time[0] == epoch("2026-01-02T23:59:59")
     assert read("01/02/2026 10:00:01", heading="Time (dd/mm/yyyy hh:mm:ss)").time[0] == epoch("2026-02-01T10:00:01")
     assert read("01/02/2026 10:00:01", date_order="mdy").time[0] == epoch("2026-01-02T10:00:01")
+    assert read("14/03/26 10:00:01", "15/03/26 10:00:01").time[0] == epoch("2026-03-14T10:00:01")
+    assert read("26/03/14 10:00:01", "26/03/15 10:00:01").time[0] == epoch("2026-03-14T10:00:01")
     assert read("02/02/2026 10:00:01").time[0] == epoch("2026-02-02T10:00:01")
     with pytest.raises(RigFileError, match=r"01/02/2026.*--date-order mdy or --date-order dmy"):
         read("01/02/2026 10:00:01", "01/03/2026 10:00:01")
