@@ -31,4 +31,4 @@ def mahalanobis_distance(values: Any, center: Any = None) -> Array:
     _, singular, axes = np.linalg.svd((table - mean) / size, full_matrices=False)
     deviations = singular / np.sqrt(len(table) - 1)
     varies = deviations > _NO_SPREAD
-    return np.linalg.norm((table - origin) / size @ axes[varies].T / deviations[varies], axis=1)
+    return np.linalg.norm((table - origin) / size @ axes[varies].T / deviations[varies], axis=1)  # (2)
