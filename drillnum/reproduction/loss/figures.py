@@ -18,20 +18,26 @@ def raw_channels(r: Results) -> Figure:
     stretch = r.stretches["loss"]
     bins = r.wells.raw[stretch.well].bins
     hours, panels = (bins.time - bins.time[0]) / 3600, []
-    loss = Mark("The loss of Figure 10", [(stretch.center - bins.time[0]) / 3600])
+    loss = Mark("Loss", [(stretch.center - bins.time[0]) / 3600])
     for column in r.shown_columns:
         name = r.wells.channels[column]
         line = Line("Raw", thin(hours), thin(in_shown_units(name, bins.values[:, column])))
         panels.append(Panel("Time (h)", channel_label(name), [line, loss]))
-    return Figure(f"Figure 4. Raw channels of {r.wells.raw[stretch.well].name}", panels, r.source, columns=3)
+    return Figure(
+        f"Figure 4. Raw channels of {r.wells.raw[stretch.well].name}", panels, r.source, _describe(r, "loss"), columns=3
+    )
 
 
 def spearman(r: Results) -> Figure:
-    rankings = {f"Ours, {protocol.name}": r.ranking(protocol) for protocol in PROTOCOLS}
-    rankings["Printed"] = printed.SPEARMAN
-    names = list(dict.fromkeys(name for ranking in rankings.values() for name in ranking))
-    bars = [Bars(label, [ranking.get(name, np.nan) for name in names]) for label, ranking in rankings.items()]
-    panel = Panel("Spearman's correlation with the coming change", "Channel", bars, "", list(map(channel_name, names)))
+    rankings = {_title(protocol): r.ranking(protocol) for protocol in PROTOCOLS}
+    names = list(dict.fromkeys(name for ranking in (*rankings.values(), printed.SPEARMAN) for name in ranking))
+    bars: list[Bars | Points] = [
+        Bars(label, [ranking.get(name, np.nan) for name in names]) for label, ranking in rankings.items()
+    ]
+    bars.append(Points("Printed", list(printed.SPEARMAN.values()), list(map(names.index, printed.SPEARMAN))))
+    panel = Panel(
+        "Spearman's correlation with the coming change (-1 to 1)", "Channel", bars, "", list(map(channel_name, names))
+    )
     note = "Only channels that vary in at least half of the wells are ranked. The paper's text gives two values."
     return Figure("Figure 5. Spearman ranking", [panel], r.source, note)
 
