@@ -38,6 +38,13 @@ def check_output(path: str | None, inputs: Sequence[str] = ()) -> None:
         raise InputError(f"{path} is also an input, and writing there would destroy it. Name another output file.")
 
 
+def check_report(path: str | None, inputs: Sequence[str], outputs: Sequence[str | None]) -> None:
+    """As `check_output`, for a page that must not replace the command's other outputs either."""
+    check_output(path, inputs)
+    if path == "-" or (path and os.path.realpath(path) in [os.path.realpath(other) for other in outputs if other]):
+        raise InputError(f"The report cannot go to {path}, which takes other output. Name a file of its own.")
+
+
 @contextmanager
 def progress_line(title: str) -> Iterator[Progress]:
     """Yield a callback that keeps one line up to date on a terminal, and is silent elsewhere."""

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from drillnum.cli.console import check_output, format_table, notice, open_output, progress_line
+from drillnum.cli.console import check_output, check_report, format_table, notice, open_output, progress_line
 from drillnum.cli.filtration_options import MODEL_HELP, add_training_options, model_from_args
 from drillnum.cli.reading import read_table
 from drillnum.filtration.evaluation import evaluate
@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    for path in (args.output, args.report):
-        check_output(path, [args.table])
+    check_output(args.output, [args.table])
+    check_report(args.report, [args.table], [args.output])
     checks = read_table(args.table, args)
     models = {name: model_from_args(name, args) for name in args.model or ["default"]}
     with progress_line("Evaluating") as progress:

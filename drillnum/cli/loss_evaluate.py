@@ -15,12 +15,14 @@ from typing import Any
 from drillnum.circulation.alarm_scoring import score_alarms
 from drillnum.circulation.alarm_tables import alarm_tables
 from drillnum.circulation.forecast_scoring import hold_out_wells, summarize_forecasts
-from drillnum.cli.console import check_output, format_table, open_output, progress_line
+from drillnum.cli.console import check_output, check_report, format_table, notice, open_output, progress_line
 from drillnum.cli.forecast_options import add_forecaster_options, forecaster_from_args, read_training_wells
 from drillnum.cli.forecast_tables import format_forecast_scores
 from drillnum.cli.reading import add_reader_options
 from drillnum.io.events import read_events
 from drillnum.reference.balance import CHANNELS
+from drillnum.report import write_page
+from drillnum.report.loss import evaluation_report
 
 EXAMPLE = "drillnum loss evaluate well-a.csv well-b.csv well-c.csv --events events.csv"
 
@@ -30,17 +32,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--events", metavar="CSV", help="known losses and gains: well,kind,earliest,start,end")
     parser.add_argument("--only", choices=("forecasts", "alarms"), help="score one half; alarms need no training")
     parser.add_argument("--json", action="store_true", help="write JSON instead of tables")
+    parser.add_argument("--report", metavar="FILE.html", help="also write a page with the tables and figures")
     parser.add_argument("-o", "--output", metavar="FILE", help="where to write (default: standard output)")
     add_forecaster_options(parser)
     add_reader_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [path for path in (*args.wells, args.events, args.profile) if path])
+    inputs = [path for path in (*args.wells, args.events, args.profile) if path]
+    check_output(args.output, inputs)
+    check_report(args.report, inputs, [args.output])
     forecaster = forecaster_from_args(args)
     events = read_events(args.events) if args.events else ()
     logs = read_training_wells(args, also=CHANNELS)
     scores: dict[str, Any] = {}
+    held_out = []
     if args.only != "forecasts":
         with progress_line("Alarms") as progress:
             scores["alarms"] = score_alarms(logs, events, random_state=args.seed, progress=progress)
@@ -50,6 +56,9 @@ def run(args: argparse.Namespace) -> None:
         scores["forecast"] = summarize_forecasts(held_out)
     with open_output(args.output) as file:
         print(json.dumps(scores, indent=2) if args.json else _as_text(scores), file=file)
+    if args.report:
+        page = evaluation_report(logs, held_out, scores.get("alarms"))
+        notice(write_page(page, args.report) or f"Wrote {args.report}.")
 
 
 def _as_text(scores: dict[str, Any]) -> str:

@@ -21,7 +21,7 @@ from drillnum._base.errors import InputError
 from drillnum._base.records import Clock
 from drillnum.circulation.monitor import Monitor, Reading, Readings
 from drillnum.circulation.reasons import LOSS_GRADES, reason
-from drillnum.cli.console import check_output, notice, open_output
+from drillnum.cli.console import check_output, check_report, notice, open_output
 from drillnum.cli.forecast_options import load_forecaster
 from drillnum.cli.monitor_options import add_limit_options, limits_from_args
 from drillnum.cli.reading import add_live_options, add_reader_options, print_notes, reader_arguments, stream_well
@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write the lines here; a live feed appends to it")
     parser.add_argument("--every-bin", action="store_true", help="write a line every 20 s, changed or not")
     parser.add_argument("--state", metavar="FILE", help="carry on from this file if it exists, and keep it up to date")
+    parser.add_argument("--report", metavar="FILE.html", help="at the end, or on Ctrl-C, write a page of figures")
     add_live_options(parser)
     add_limit_options(parser)
     parser.add_argument(
@@ -64,11 +65,22 @@ def run(args: argparse.Namespace) -> None:
     if args.state and os.path.realpath(args.state) == os.path.realpath(args.output or "-"):
         raise InputError(f"The state cannot go to {args.state}, where the lines go. Name a file of its own.")
     given = {**limits_from_args(args), "loss_grades_m3_per_h": args.loss_grades}
-    monitor = Monitor(load_forecaster(args.model) if args.model else None, **given)
-    if is_live(args.source):
-        _follow(monitor, args)
-    else:
-        _replay(monitor, args)
+    model = load_forecaster(args.model) if args.model else None
+    watch = _follow if is_live(args.source) else _replay
+    if not args.report:
+        return watch(Monitor(model, **given), args)
+    from drillnum.report import write_page
+    from drillnum.report.monitor import RecordingMonitor
+
+    check_report(args.report, inputs, [args.output, args.state])
+    monitor = RecordingMonitor(model, **given)
+    try:
+        watch(monitor, args)
+    finally:
+        if monitor.bins_seen:
+            notice(write_page(monitor.report(), args.report) or f"Wrote {args.report}.")
+        else:
+            notice(f"No 20 s bin was finished, so {args.report} was not written.")
 
 
 def _start(monitor: Monitor, args: argparse.Namespace) -> None:

@@ -45,16 +45,13 @@ class RecordingMonitor(Monitor):
         return super().push(log)
 
     def report(self) -> Document:
-        """Describe everything since the last reset."""
-        title = f"Loss and kick monitor: {self._source.name}"
-        if not len(self._kept):
-            return Document(title, [], "No 20 s bin was finished, so there is nothing to show.")
+        """Describe everything since the last reset. `bins_seen` must be above zero."""
         columns = dict(zip(_COLUMNS, self._kept.T, strict=True))
         (start,) = format_times(columns["time"][:1], self._clock)
         states = [(state, self._bins_in[state] * STEP_S / 3600, self._entries[state]) for state in STATES]
         totals = Table("Time in each state", ("State", "Hours", "Times entered"), states, self._source)
         return Document(
-            title,
+            f"Loss and kick monitor: {self._source.name}",
             [Section("Channels", self._figures(columns, start)), Section("Alarms", [totals, self._alarm_table()])],
             "The monitor is advisory, and does not replace the rig's alarms. Gains are positive.",
         )
