@@ -1,6 +1,7 @@
 """Parse the command line, run one command, and turn failures into one message and an exit status."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -71,6 +72,8 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 on success, 2 for bad input or usage, and 1 for any other failure."""
     words = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8 in any locale, so that they read back
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         args = build_parser(words).parse_args(words)
         args.run(args)

@@ -48,6 +48,17 @@ def test_an_input_is_never_overwritten(cli, well, command):
     assert well.read_bytes() == before
 
 
+def test_results_are_utf8_in_any_locale(tmp_path):
+    (tmp_path / "井.csv").write_text("time_s,pit_volume_m3\n0,80\n20,81\n")
+    done = subprocess.run(
+        [*DRILLNUM, "inspect", tmp_path / "井.csv"],
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+    )
+    assert done.returncode == 0
+    assert "井" in done.stdout.decode()
+
+
 def test_a_closed_pipe_ends_quietly(well):
     with subprocess.Popen([*DRILLNUM, "convert", well], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
