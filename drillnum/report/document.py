@@ -27,13 +27,13 @@ class Source:
 
 @dataclass(frozen=True)
 class Spread:
-    """One measure under each of several seeds, shown as mean ± standard deviation."""
+    """One measure under each of several seeds, shown as mean ± standard deviation, or plain if no seed moves it."""
 
     values: ArrayLike
 
     def __str__(self) -> str:
         values = np.asarray(self.values, dtype=np.float64)
-        if values.size < 2 or not np.isfinite(values).all():
+        if values.size < 2 or not np.isfinite(values).all() or not np.ptp(values):
             return format_cell(float(values.mean()) if values.size else math.nan)
         mean, deviation = float(values.mean()), float(values.std(ddof=1))
         # Both get the decimals that show two figures of the deviation, but no more than four of the mean.

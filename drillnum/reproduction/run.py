@@ -109,6 +109,7 @@ class Reproduction:
                     for c in findings[study.key].claims
                 ],
                 study.source,
+                findings[study.key].caveat,
             )
             for study in self.studies
         ]

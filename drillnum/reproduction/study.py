@@ -55,6 +55,7 @@ class Findings:
 
     sections: Sequence[Section]
     claims: Sequence[Claim]
+    caveat: str = ""  # shown under the claims
 
 
 @dataclass(frozen=True)

@@ -204,3 +204,10 @@ def test_the_abstracts_percentages_are_differences_of_rmse():
         4.6,
     ]
     assert all(abs((low + high) / 2 - mean) < 0.0051 for _, low, high, mean in printed.STATISTICS.values())
+
+
+def test_a_channel_that_varies_only_by_rounding_is_not_shown():
+    log = random_walk()
+    log.channels["hole_depth"] = 3883.1 + 5e-13 * (np.arange(len(log)) % 2)
+    log.channels["torque"] = np.full(len(log), np.nan)
+    assert Results(Wells([log]), (), None, (), {}).shown_columns == [0]

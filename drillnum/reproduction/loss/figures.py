@@ -50,8 +50,9 @@ def input_counts(r: Results) -> Figure:
         series: list[Line | Band | Mark] = [
             Line("Mean", counts, mean, "marked"),
             Band("± deviation", counts, mean - deviation, mean + deviation),
-            Mark("The paper's best", [printed.INPUTS]),
         ]
+        if printed.INPUTS in counts:
+            series.append(Mark("The paper's best", [printed.INPUTS]))
         panels.append(
             Panel("Ranked channels besides the pit (count)", "Validation RMSE (m³)", series, _title(protocol))
         )
@@ -67,7 +68,8 @@ def thresholds(r: Results) -> Figure:
             panels.append(Panel(label, "Channel", bars, title, names))
     note = (
         "The paper finds the fixed threshold best on both. Both compare the result with the raw signal, so they "
-        f"favour whichever filter removes least. An SNR of {MOST_SNR_DB:g} dB means that nothing was removed."
+        f"favour whichever filter removes least. An SNR of {MOST_SNR_DB:g} dB means that nothing was removed. "
+        f"The channels are those of {r.wells.raw[r.stretches['loss'].well].name}."
     )
     return Figure("Figure 8. The three thresholds", panels, r.source, note)
 

@@ -30,6 +30,10 @@ _SIMULATED_WELLS = 3  # as in the paper
 _INCIDENTS = (("loss", 0.15), ("gain", 0.35), ("loss", 0.55), ("gain", 0.84), ("loss", 0.93))
 _WINDOWS_PER_S = 110_000  # trained and scored by the (12, 16) network on one core
 _UNPRUNED_SHARE = 0.15  # of a search's epochs
+_SHORTENED = (
+    "This budget searches and trains far less than the paper (see Table 2). Shuffled windows reward a network for "
+    "remembering its training rows, so the paper budget may score higher under the paper's protocol."
+)
 
 
 def loss_study(logs: Sequence[Log] | None, budget: Budget, events: Sequence[Event] = ()) -> Study:
@@ -50,7 +54,7 @@ def loss_study(logs: Sequence[Log] | None, budget: Budget, events: Sequence[Even
 
     def present(done: Mapping[str, Any]) -> Findings:
         results = Results(wells, events, source, budget.seeds, done)
-        return Findings(_sections(results, effort), claims(results))
+        return Findings(_sections(results, effort), claims(results), _SHORTENED if effort.training_windows else "")
 
     return Study(
         key="loss",
@@ -121,10 +125,6 @@ def _sections(r: Results, effort: Effort) -> list[Section]:
     )
     if (ranked := len(r.ranking(LEAK_FREE))) <= printed.INPUTS:
         protocols += f" These logs have {ranked} to rank, so the claim that seven is the best number is not tested."
-    shortened = (
-        "This budget trains for fewer epochs, on fewer windows, than the paper. Shuffled windows reward a network for "
-        "remembering its training rows, so longer training would raise their share."
-    )
     parts: dict[str, list[Item]] = {
         "data": [
             protocols,
@@ -137,10 +137,9 @@ def _sections(r: Results, effort: Effort) -> list[Section]:
         "the search": [tables.search_settings(r, effort), figures.convergence(r), tables.search_results(r)],
         "forecasts": [figures.forecasts(r), tables.errors(r), figures.forecast_errors(r), tables.hit_rates(r)],
         "beyond the paper": [
-            *([shortened] if effort.training_windows else []),
             tables.ladder(r),
             figures.ladder(r),
-            tables.held_out_wells(r),
+            tables.held_out_wells(r, effort),
         ],
     }
     return [Section(f"Lost circulation: {title}", items) for title, items in parts.items()]

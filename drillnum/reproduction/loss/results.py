@@ -11,6 +11,7 @@ import numpy as np
 from drillnum._base.events import EVENT_KINDS, Event
 from drillnum._base.types import Array
 from drillnum.preprocess.denoising import denoise, denoise_causal, removed_rmse, snr_db
+from drillnum.preprocess.scaling import MinMaxScaler
 from drillnum.reference.wavelet import METHODS as THRESHOLDS
 from drillnum.report import Source
 from drillnum.report.channels import in_shown_units
@@ -107,7 +108,7 @@ class Results:
     def shown_columns(self) -> list[int]:
         """The channels of Figures 4, 8 and 9: those that vary in the loss's well, the paper's own first."""
         values = self.wells.raw[self.stretches["loss"].well].bins.values
-        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        varies = MinMaxScaler().fit(np.where(np.isnan(values).all(axis=0), 0, values)).gain > 0
         names = dict.fromkeys(name for name in (*_FIGURE_9, *self.wells.channels[1:]) if name in self.wells.channels)
         return [0, *(column for column in map(self.wells.channels.index, names) if varies[column])][:_MOST_SHOWN]
 

@@ -14,6 +14,8 @@ from drillnum.reproduction.loss.experiments import BASELINES, BEST, METHODS, MOD
 from drillnum.reproduction.loss.protocols import LADDER, PROTOCOLS
 from drillnum.reproduction.loss.results import Results
 
+_MOVING_BASELINES = ("trend", "ridge")  # the R² of "no change" is always about 0
+
 
 def statistics(r: Results) -> Table:
     values, rows = np.concatenate([well.bins.values for well in r.wells.raw]), []
@@ -106,15 +108,15 @@ def ladder(r: Results) -> Table:
     rows: list[tuple[object, ...]] = []
     below = None
     for rung in LADDER:
-        score = {name: r.values("ladder", rung, "test", name, "r2") for name in ("model", *BASELINES)}
+        score = {name: r.values("ladder", rung, "test", name, "r2") for name in ("model", *_MOVING_BASELINES)}
         model, naive = (r.values("ladder", rung, "test", name, "rmse") for name in ("model", "no_change"))
         gained = None if below is None else Spread(score["model"] - below)
-        others = (Spread(score[name]) for name in BASELINES)
+        others = (Spread(score[name]) for name in _MOVING_BASELINES)
         epochs = Spread(r.values("ladder", rung, "epochs"))
         rows.append((rung.name, Spread(score["model"]), gained, *others, Spread(model), Spread(naive), epochs))
         below = score["model"]
-    rows.append(("The paper prints", printed.MEASURES["test"][BEST][1], *(None,) * 7))
-    header = ("Step", "BiLSTM R²", "Gained", *(f"{name} R²" for name in BASELINES.values()))
+    rows.append(("The paper prints", printed.MEASURES["test"][BEST][1], *(None,) * 6))
+    header = ("Step", "BiLSTM R²", "Gained", *(f"{BASELINES[name]} R²" for name in _MOVING_BASELINES))
     header += ("BiLSTM RMSE (m³)", "No change RMSE (m³)", "Epochs")
     note = (
         "Test scores of one (12, 16) network, against each step's own label. Each step keeps those above it, so its "
@@ -123,7 +125,7 @@ def ladder(r: Results) -> Table:
     return Table("From the leak-free protocol to the paper's", header, rows, r.source, note)
 
 
-def held_out_wells(r: Results) -> Table:
+def held_out_wells(r: Results, effort: Effort) -> Table:
     runs = r.runs("held-out wells")
     by_well = [(well["name"], [run["wells"][k]["errors"] for run in runs]) for k, well in enumerate(runs[0]["wells"])]
     rows = []
@@ -132,8 +134,8 @@ def held_out_wells(r: Results) -> Table:
         naive = (seeds[0][baseline]["mae_ratio"] for baseline in ("trend", "ridge"))
         rows.append((name, seeds[0]["no_change"]["mae_m3"], *naive, Spread(ratios)))
     note = (
-        'The paper recipe of `drillnum loss evaluate`, forecasting 10 min ahead. Ratios are to the MAE of "no change", '
-        "so below 1 is skill."
+        f"The forecaster's paper recipe, trained for {effort.brief_epochs} epochs and forecasting 10 min ahead. "
+        'Ratios are to the MAE of "no change", so below 1 is skill.'
     )
     header = ("Well", "No change MAE (m³)", "Last trend (ratio)", "Ridge (ratio)", "Paper recipe (ratio)")
     return Table(f"Holding out {runs[0]['held_out']}", header, rows, r.source, note)

@@ -73,7 +73,8 @@ def _claims(r: Results, protocol: Protocol) -> Iterator[Claim]:
         yield above("Seven inputs give the lowest error", "Their lead in validation RMSE (%)", "above 0", lead)
 
     snr = r.thresholds[protocol.whole_series][0]
-    wins = 100 * float(np.mean(snr[THRESHOLDS.index("fixed")] == snr.max(axis=0)))
+    fixed = THRESHOLDS.index("fixed")
+    wins = 100 * float(np.mean(snr[fixed] > np.delete(snr, fixed, axis=0).max(axis=0)))
     yield above("The fixed threshold mostly has the best SNR", "Share of channels (%)", "above 50", wins, 50)
 
 
