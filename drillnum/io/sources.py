@@ -24,6 +24,7 @@ from drillnum.io.workbook import read_workbook
 _CHUNK = 2**18
 _LINES_CHUNK = 2**20
 _PACKED_CHUNK = 2**13
+_READ_AHEAD = 2 * limits.PACKING_RATIO_FROM  # so that too tight a packing shows before any parsing
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".las",
              ".xml", ".witsml", ".wits", ".wts")  # fmt: skip
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -137,7 +138,7 @@ def _file_tables(source: Any, origin: str, options: Options, extras: Collection[
     with ExitStack() as stack:
         try:
             file = source if isinstance(source, io.IOBase) else stack.enter_context(open(source, "rb"))
-            stream = io.BufferedReader(_Unpacked(file, origin), _CHUNK)  # type: ignore[arg-type]
+            stream = io.BufferedReader(_Unpacked(file, origin), _READ_AHEAD)  # type: ignore[arg-type]
         except OSError as error:
             raise InputError(f"{origin}: cannot open the file: {error.strerror}.") from error
         head = stream.peek(1)[:1024]
