@@ -67,7 +67,7 @@ def test_without_matplotlib_the_tables_come_out_and_one_line_names_the_extra(mon
 def test_cells():
     cells = [None, np.nan, 144_000, 123456.0, np.float32(0.5), -0.0, report.Spread([1, 2, 3]), report.Spread([2])]
     assert list(map(format_cell, cells)) == ["", "n/a", "144000", "123500", "0.5", "0", "2.0 ± 1.0", "2"]
-    assert format_cell(Spread([1.25, 1.25])) == "1.25"
+    assert format_cell(report.Spread([1.25, 1.25])) == "1.25"
 
 
 def test_plain_values_are_strict_json():
