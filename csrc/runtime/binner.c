@@ -47,14 +47,27 @@ DN_API int dn_binner_close(const dn_binner_settings *settings, dn_binner *binner
     return 1;
 }
 
+DN_API void dn_binner_add_series(dn_binner *binner, dn_binner_channel *channel, const double *values, size_t count,
+                                 ptrdiff_t stride)
+{
+    double sum = channel->sum;
+    size_t known = 0;
+
+    for (size_t k = 0; k < count; k++) {
+        const double value = values[(ptrdiff_t)k * stride];
+        if (isfinite(value)) {
+            sum += value;
+            known++;
+        }
+    }
+    channel->sum = sum;
+    channel->count += (double)known;
+    binner->idle = 0;
+}
+
 DN_API void dn_binner_add(const dn_binner_settings *settings, dn_binner *binner,
                           dn_binner_channel *channels, const double *sample)
 {
-    binner->idle = 0;
-    for (int c = 0; c < settings->channels; c++) {
-        if (isfinite(sample[c])) {
-            channels[c].sum += sample[c];
-            channels[c].count += 1;
-        }
-    }
+    for (int c = 0; c < settings->channels; c++)
+        dn_binner_add_series(binner, &channels[c], &sample[c], 1, 1);
 }

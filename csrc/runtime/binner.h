@@ -54,4 +54,8 @@ DN_API int dn_binner_close(const dn_binner_settings *settings, dn_binner *binner
 DN_API void dn_binner_add(const dn_binner_settings *settings, dn_binner *binner,
                           dn_binner_channel *channels, const double *sample);
 
+/* The same for `count` values of one channel, `stride` apart, whose times all close no bin. */
+DN_API void dn_binner_add_series(dn_binner *binner, dn_binner_channel *channel, const double *values, size_t count,
+                                 ptrdiff_t stride);
+
 #endif

@@ -11,7 +11,7 @@ from drillnum._base.types import Array
 from drillnum._base.windows import Windows
 from drillnum.backend.loader import compiled
 from drillnum.models.bilstm import BiLSTMRegressor
-from drillnum.preprocess.binning import Binner, Bins, log_samples
+from drillnum.preprocess.binning import Binner, Bins
 from drillnum.preprocess.inputs import FieldInputs, PaperInputs
 from drillnum.preprocess.windows import full_windows, measured_pit
 from drillnum.reference import interval
@@ -65,7 +65,7 @@ class ForecastStream:
 
     def push_log(self, log: Log) -> Forecast:
         """Add raw samples. A channel that the log lacks is missing."""
-        return self.push(self._binner.push(log.time, log_samples(log, self.chain.channels)))
+        return self.push(self._binner.push_log(log, self.chain.channels))
 
     def advance(self, time: float) -> Forecast:
         """Let the clock reach `time` with no sample."""

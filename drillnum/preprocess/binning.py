@@ -56,8 +56,8 @@ class Binner:
 
         One sample may be given as a number and a row. A bin is finished by the first later sample.
         """
-        times = np.atleast_1d(np.asarray(time, dtype=np.float64))
-        samples = np.atleast_2d(np.asarray(values, dtype=np.float64))
+        times = np.atleast_1d(as_numbers(time, "time"))
+        samples = np.atleast_2d(as_numbers(values, "values"))
         if times.ndim != 1 or samples.shape != (len(times), self.channels):
             raise InputError(
                 f"Expected times (n,) and values (n, {self.channels}); got {times.shape} and {samples.shape}."

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from drillnum import InputError, Log, LossForecaster
+from drillnum import InputError, Log, LossForecaster, read_log
 from drillnum.circulation.baselines import ridge_forecast, ridge_moments
 from drillnum.circulation.forecast_errors import forecast_errors
 from drillnum.circulation.forecast_scoring import RIG_STATES, hold_out_wells, rig_states, summarize_forecasts
@@ -76,3 +76,11 @@ def test_rig_states_follow_the_pumps():
     states = np.array(RIG_STATES)[rig_states(prepare_well(log, CHANNELS, Framing()), 30)]
     expected = ["pumps_steady", "pumps_changing", "pumps_off", "pumps_changing", "pumps_steady", "pumps_unknown"]
     assert states[[99, 128, 129, 200, 229, 399]].tolist() == expected
+
+
+def test_the_default_beats_no_change_on_a_real_well(real_data):
+    *training, unseen = (read_log(real_data / f"wells/kick-{n}.xlsx", date_order="mdy") for n in ("06", "19", "08"))
+    well = prepare_well(unseen, CHANNELS, Framing())
+    errors = forecast_errors(well.label, *LossForecaster().fit(training).stream().push(well.bins)[1:])
+    assert errors["mae_ratio"] < 0.95
+    assert 0.73 < errors["coverage"] < 0.87
