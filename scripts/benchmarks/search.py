@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from benchmarks.harness import Options, Row
-from benchmarks.search_task import describe, grid, simulated_task
+from benchmarks.search_task import describe, grid, noisy_task
 from drillnum import BiLSTMRegressor
 from drillnum.circulation.search import Search, search_network
 
 
 def run(options: Options) -> Iterator[Row | str]:
-    training, validation = simulated_task(hours=2 if options.smoke else 8, steps=10)
+    training, validation = noisy_task(hours=2 if options.smoke else 8, steps=10)
     two, one = (
         search_network(
             BiLSTMRegressor(), training, validation, Search(max_evaluations=80, grid=grid(options), n_jobs=jobs)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from benchmarks.harness import Options
-from benchmarks.search_task import Remembering, describe, grid, markdown, simulated_task
+from benchmarks.search_task import Remembering, describe, grid, markdown, noisy_task
 from drillnum import BiLSTMRegressor
 from drillnum.circulation.search import Search, search_network
 from drillnum.optimize import METHODS, minimize
@@ -50,7 +50,7 @@ def functions(options: Options) -> Iterator[str]:
 
 
 def networks(options: Options) -> Iterator[str]:
-    training, validation = simulated_task(hours=3.2, steps=4)
+    training, validation = noisy_task(hours=3.2, steps=4)
     seeds = 1 if options.smoke else 6
     columns: dict[str, list[str]] = {"Validation RMSE": [], "Standard error": [], "Networks": [], "Epochs trained": []}
     with Remembering() as store:

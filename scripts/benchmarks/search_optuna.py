@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks import torch_network
 from benchmarks.harness import Options, Row, check_agreement, peer
-from benchmarks.search_task import Rows, describe, grid, simulated_task
+from benchmarks.search_task import Rows, clean_task, describe, grid
 from drillnum import BiLSTMRegressor
 from drillnum.circulation.search import Grid, Search, search_network
 
@@ -31,7 +31,7 @@ def run(options: Options) -> Iterator[Row | str]:
     if optuna is None or peer("torch") is None:
         return
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    training, validation = simulated_task(2 if options.smoke else HOURS, STEPS)
+    training, validation = clean_task(2 if options.smoke else HOURS, STEPS)
     axes = grid(options)
     for seed in range(1 if options.smoke else 3):
         search = Search(random_state=seed, grid=axes, n_jobs=CORES)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import Options, check_agreement
-from benchmarks.search_task import CHANNELS, Remembering, Rows, describe, grid, markdown, pit_task, simulated_task
+from benchmarks.search_task import CHANNELS, Remembering, Rows, clean_task, describe, grid, markdown, pit_task
 from drillnum import BiLSTMRegressor, read_log
 from drillnum.circulation.search import Search, search_network
 
@@ -35,9 +35,9 @@ def compare(name: str, training: Rows, validation: Rows, seed: int, options: Opt
 
 
 def run(options: Options) -> Iterator[str]:
-    tasks = {"simulated": simulated_task(2 if options.smoke else 16, STEPS)}
+    tasks = {"simulated": clean_task(2 if options.smoke else 16, STEPS)}
     for path in options.wells:
         log = read_log(path, channels=CHANNELS, required=["pit_volume"], profile=options.profile)
-        tasks[log.name] = pit_task(log, STEPS, horizon=30, training_share=0.7)
+        tasks[log.name] = pit_task(log, STEPS, horizon=30)
     seeds = range(1 if options.smoke else 3)
     yield markdown(HEADER, [compare(name, *task, seed, options) for name, task in tasks.items() for seed in seeds])
