@@ -23,7 +23,7 @@ from drillnum.circulation.search import Grid, Search, search_network
 LONG = True
 CORES = 2
 ALLOWANCE = 5
-HOURS, STEPS = 16, 15
+HOURS, STEPS = 16, 10  # the task of search_savings, which shows how far its best and median grid points differ
 
 
 def run(options: Options) -> Iterator[Row | str]:
@@ -32,7 +32,7 @@ def run(options: Options) -> Iterator[Row | str]:
         return
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     training, validation = clean_task(2 if options.smoke else HOURS, STEPS)
-    axes = grid(options)
+    axes, errors = grid(options), []
     for seed in range(1 if options.smoke else 3):
         search = Search(random_state=seed, grid=axes, n_jobs=CORES)
         ours = search_network(BiLSTMRegressor(random_state=seed), training, validation, search)
@@ -45,12 +45,14 @@ def run(options: Options) -> Iterator[Row | str]:
         finished = [trial for trial in study.trials if trial.state == optuna.trial.TrialState.COMPLETE]
         theirs = min((trial.value for trial in finished), default=math.inf)
         at_any_epoch = min((trial.user_attrs["best epoch's error"] for trial in finished), default=math.inf)
+        errors.append((ours.error, theirs))
         note = (
             f"validation RMSE {ours.error:.3f} against {theirs:.3f} ({at_any_epoch:.3f} at its trials' best epochs); "
             f"{len(study.trials)} trials, {len(finished)} to the end; "
             + ("Optuna matched ours" if theirs <= ours.error else "Optuna was stopped before it matched ours")
         )
         yield Row(f"default search, seed {seed}", describe(training), ours.seconds, "Optuna + PyTorch", seconds, note)
+    yield "Mean validation RMSE over the seeds: ours {:.3f}, Optuna's {:.3f}.".format(*np.mean(errors, axis=0))
     yield f'"No change" scores {np.sqrt(np.mean(validation[1] ** 2)):.3f}.'
 
 

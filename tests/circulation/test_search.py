@@ -118,6 +118,19 @@ def test_a_stopped_candidate_never_leads_even_where_training_longer_overfits():
     assert found.error == min(true)
 
 
+def test_the_finals_rescue_a_network_that_thinning_underrates():
+    class Misleading(Scripted):
+        def submit(self, train, problem, job):
+            sign = 1 if job.stride == 1 else -1
+            self.error = lambda candidate, epoch: 9 + sign * bowl(candidate, epoch)
+            return super().submit(train, problem, job)
+
+    jobs = Misleading(None)
+    found = run_search(grid=Grid(), population=9, max_evaluations=9, executor=jobs)
+    best = min((job.candidate for job in jobs.jobs), key=lambda candidate: bowl(candidate, 150))
+    assert found.params == best._replace(epochs=150).params
+
+
 def test_thinning_leaves_enough_windows_and_no_gaps():
     strides = [run_search(training=wave(count, 0), executor=Scripted(bowl)).stride for count in (100, 1200, 9000)]
     assert strides == [1, 3, 4]  # windows are four steps long

@@ -49,7 +49,7 @@ def test_one_worker_three_workers_and_a_resume_agree(method, checkpoint):
 
 def test_a_search_interrupted_again_and_again_loses_no_finished_batch(expected, checkpoint):
     for _ in range(20):
-        with Counting(limit=7) as pool:  # one more than the largest batch
+        with Counting(limit=10) as pool:  # one more than the largest batch
             try:
                 found = run_search(executor=pool, checkpoint=checkpoint)
                 break

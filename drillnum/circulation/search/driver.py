@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from drillnum._base.errors import DivergedError, InputError
 from drillnum.circulation.search.journal import Journal
-from drillnum.circulation.search.race import Race
+from drillnum.circulation.search.race import KEEP, Race
 from drillnum.circulation.search.settings import Search
 from drillnum.circulation.search.trainer import Trainer
 from drillnum.circulation.search.training import Candidate, Problem, Rows
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from drillnum.models.bilstm import BiLSTMRegressor
 
 MIN_TRAINING_WINDOWS = 384  # thinning leaves at least this many, and never a gap between windows
+# Thinned windows rank networks only roughly, so the finalists are picked from a longer list by a short training on all
+# windows. A high learning rate makes the error jump between epochs, so that training is judged by more than its last.
+FINAL_RUNGS, FINAL_LOOKS = (1 / 12,), 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +107,7 @@ class _Searcher:
         )
         self.trainer = Trainer(problem, submit, journal, self.report)
         self.race = Race(self.trainer, search, self.stride)
-        self.finals = Race(self.trainer, replace(search, prune=False), stride=1)
+        self.finals = Race(self.trainer, search, 1, FINAL_RUNGS, FINAL_LOOKS)
         self.began = time.monotonic()
         self.generations = 0
         self.search_work = 0.0  # done by the generations that have ended
@@ -114,22 +117,22 @@ class _Searcher:
         while not self.optimizer.done:
             self.run_generation()
         if self.stride > 1:
-            self.finals.score(self.finalists())
-        leaders = (self.finals if self.stride > 1 else self.race).leaders(1)
-        if not leaders:
+            self.finals.score(self.shortlist())
+        winner = (self.finals if self.stride > 1 else self.race).winner()
+        if winner is None:
             raise DivergedError("Every candidate's training diverged. Scale the data, or lower the learning rates.")
-        error, winner = leaders[0]
+        error, point = winner
         found = self.optimizer.result()
         return SearchResult(
-            network=self.problem.template.copy_with(**winner.params),
-            params=winner.params,
+            network=self.problem.template.copy_with(**point.params),
+            params=point.params,
             error=error,
             history=found.history,
             history_evaluations=found.history_nfev,
             evaluations=found.nfev,
             failures=found.failures,
-            started=self.race.started,
-            pruned=self.race.started - len(self.race.finished),
+            started=len(self.race.runs),
+            pruned=sum(not run.errors for run in self.race.runs),
             stride=self.stride,
             epochs_trained=self.trainer.epochs,
             seconds=self.journal.seconds,
@@ -145,15 +148,16 @@ class _Searcher:
         trained = self.trainer.work_done > self.search_work
         self.search_work = self.trainer.work_done
         if self.stride > 1:
-            self.finals_work = self.finals.full_work(self.finalists())
+            self.finals_work = self.finals.expected_work(self.shortlist())
         self.optimizer.tell(errors, self.time_share())
         self.generations += 1
         if trained:
             self.journal.save()
         self.report()
 
-    def finalists(self) -> list[Candidate]:
-        return [candidate for _, candidate in self.race.leaders(self.search.finalists)]
+    def shortlist(self) -> list[Candidate]:
+        count = round(self.search.finalists / KEEP) if self.search.prune else self.search.finalists
+        return self.race.leaders(count)
 
     def time_share(self) -> float:
         """Return the share spent of the minutes that the finals leave. It is recorded, as the optimizer acts on it."""
