@@ -78,6 +78,7 @@ def run(args: argparse.Namespace) -> None:
         watch(monitor, args)
     finally:
         if monitor.bins_seen:
+            notice("Drawing the report.")  # it takes a moment, and a second Ctrl-C would lose it
             notice(write_page(monitor.report(), args.report) or f"Wrote {args.report}.")
         else:
             notice(f"No 20 s bin was finished, so {args.report} was not written.")

@@ -125,10 +125,10 @@ class RecordingMonitor(Monitor):
             return "No alarm was raised."
         starts = format_times(np.array([began.time for began, _ in self._alarms]), self._clock)
         rows = [
-            (start, began.state, (last - began.time + STEP_S) / 60, began.volume_m3, began.rate_m3_per_h, began.reason)
+            (start, began.state, (last - began.time + STEP_S) / 60, began.reason)
             for start, (began, last) in zip(starts, self._alarms, strict=True)
         ]
         raised = sum(self._entries[kind] for kind in EVENT_KINDS)
         note = f"Only the last {len(rows)} of {raised} are listed and drawn." if raised > len(rows) else ""
-        header = ("Began", "Kind", "Lasted (min)", "Volume then (m³)", "Rate then (m³/h)", "Reason")
+        header = ("Began", "Kind", "Lasted (min)", "Reason")
         return Table("Each alarm", header, rows, self._source, note)

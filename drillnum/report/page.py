@@ -9,7 +9,7 @@ from drillnum._base.types import FilePath
 from drillnum.report.document import Document, Figure, Item, Table, format_cell
 from drillnum.report.drawing import draw_figure
 
-_UNBROKEN_LETTERS = 16
+_UNBROKEN_LETTERS = 20  # a date and time
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

@@ -40,7 +40,7 @@ def test_the_page_shows_the_monitors_alarms_and_forecast(log, model):
     raised = [reading for reading in readings.changes() if reading.state in ("loss", "gain")]
     totals, listed = alarms.items
     assert {reading.state for reading in raised} == {"loss", "gain"}
-    assert [(row[1], row[5]) for row in listed.rows] == [(reading.state, reading.reason) for reading in raised]
+    assert [(row[1], row[3]) for row in listed.rows] == [(reading.state, reading.reason) for reading in raised]
     assert sum(row[2] for row in listed.rows) == pytest.approx(np.isin(readings.state, ["loss", "gain"]).sum() / 3)
     assert sum(row[1] for row in totals.rows) == pytest.approx(6)
 
