@@ -19,7 +19,7 @@ static const double monitor_quick_drift[2] = {1.5, 2.0};
 static const double monitor_slow_drift[2] = {0.7, 1.0};
 
 DN_API void dn_monitor_reset(dn_monitor *monitor) {
-    *monitor = (dn_monitor){.feed = {.time = NAN, .lively = 0.5, .cause = DN_CAUSE_WARMING_UP}};
+    *monitor = (dn_monitor){.feed = {.time = NAN, .lively = 0.5}};
     dn_balance_reset(&monitor->balance);
 }
 
@@ -34,7 +34,7 @@ static double monitor_count_down(double seconds, const dn_balance_bin *now) {
 /* A coarse sensor repeats itself often and a fine one never, so go by this one's habit. */
 static int monitor_is_stuck(dn_monitor_feed *feed, double reading, int pumps_on) {
     if (fabs(reading - feed->reading) > 1e-9) {
-        feed->lively *= pow(0.98, fmin(feed->flat, 30));
+        feed->lively *= exp(-0.02 * fmin(feed->flat, 30));
         feed->lively += 0.02 * (1 - feed->lively);
         feed->reading = reading;
         feed->flat = 0.0;
@@ -89,7 +89,10 @@ static void monitor_watch_handling(dn_monitor *monitor, const dn_monitor_setting
         values[DN_IN_FLOW_IN] > DN_RUNNING_FLOW ? values[DN_IN_FLOW_IN] * 3600 : 200.0;
     const int unmoved =
         now->returns_known && sign * now->returns_change < fmax(0.06, 0.4 * fabs(pit->rate) / flow);
-    const int at_surface = (unmoved || (now->long_stop && index == 1)) && handling->lasted_s < 1800;
+    const double reading = values[returns->paddle ? DN_IN_FLOW_OUT_PERCENT : DN_IN_FLOW_OUT];
+    const int dry = reading < 0.1 * returns->usual && returns->usual > 0;
+    const int at_surface =
+        (unmoved || (now->long_stop && (index == 1 || dry))) && handling->lasted_s < 1800;
     const int ringing = monitor_is_ringing(alarm, index);
     if (at_surface && speed > fast && !(ringing && alarm->age_s >= 180)) {
         handling->transfer_s = 180.0;
@@ -173,7 +176,8 @@ static int monitor_test_side(dn_monitor *monitor, const dn_monitor_settings *set
     const double level = monitor_sign[index] * pit->level, hours = now->dt / 3600;
     const int loss = index == 1;
     side->recent += now->pipe[index];
-    side->recent += (level + now->doubt / 2 - side->recent) * dn_balance_share(now->dt, DN_SMOOTH_S);
+    side->recent +=
+        (level + now->doubt / 2 - side->recent) * dn_balance_share(now->dt, DN_SMOOTH_S);
     side->settled += now->pipe[index] + fmin(monitor_sign[index] * pit->trend, 0.0) * hours;
     side->settled += (level - side->settled) * dn_balance_share(now->dt, 4 * DN_SMOOTH_S);
     const double rest = fmax(side->recent - now->doubt / 2, side->settled);
@@ -264,7 +268,8 @@ static void monitor_report(dn_monitor *monitor, int flagged, int blind_stop, int
         const double sign = monitor_sign[alarm->side != 0];
         feed->cause = alarm->cause;
         feed->volume = pit->level - sign * alarm->origin;
-        feed->rate = (pit->level - sign * side->departure) * 3600 / fmax(side->departure_s, now->dt);
+        feed->rate =
+            (pit->level - sign * side->departure) * 3600 / fmax(side->departure_s, now->dt);
         return;
     }
     const int cause = monitor_explain(monitor, flagged, blind_stop, falling, now);

@@ -1,5 +1,5 @@
-/* Loss and kick alarms, one 20 s bin at a time. Reference: drillnum/reference/monitor.py, which
- * documents every field. Needs balance.c.
+/* Loss and kick alarms, one 20 s bin at a time. Reference: drillnum/reference/monitor.py;
+ * monitor_state.py explains the fields. Needs balance.c.
  *
  * Bin the DN_MONITOR_INPUTS channels of balance.h with binner.h (20 s steps, 6 held bins), and pass
  * every bin to dn_monitor_step, the empty ones too: that is how silence becomes DN_STATE_NO_DATA.

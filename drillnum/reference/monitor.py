@@ -7,17 +7,17 @@ learns nothing, so a slow loss cannot become normal. Volumes are m3, rates m3/h 
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from drillnum._base.types import Array
 from drillnum.reference import balance as mud
-from drillnum.reference.balance import SIGNS, Balance, Bin, clip, share
+from drillnum.reference.balance import SIGNS, Bin, clip, share
 from drillnum.reference.binning import MEASURED
+from drillnum.reference.monitor_state import Feed, Handling, State, slots
 
 STEP_S = 20.0
 QUICK, SLOW = 0, 1
@@ -72,100 +72,18 @@ class Settings(NamedTuple):
     hole_area: float
 
 
-@dataclass(slots=True)
-class Test:
-    ceiling: float = 0.0
-    origin: float = 0.0  # the level that the ceiling last rested on
-    age_s: float = 0.0
-
-
-@dataclass(slots=True)
-class Side:
-    """Levels here carry the side's sign, so that up is always towards its alarm."""
-
-    tests: tuple[Test, Test] = field(default_factory=lambda: (Test(), Test()))
-    recent: float = 0.0
-    settled: float = 0.0
-    score: float = 0.0  # the last bin's excess, in limits
-    departure: float = 0.0  # the level when the score was last low
-    departure_s: float = 0.0
-    backed_s: float = 0.0  # counts down from when the returns last pointed this way
-    moved_s: float = 0.0  # counts down from when the pits last moved fast this way
-
-
-@dataclass(slots=True)
-class Alarm:
-    cause: float = 0.0  # 0 while there is none
-    side: float = 0.0
-    origin: float = 0.0
-    mark: float = 0.0  # the level to pass for the event to count as going on
-    age_s: float = 0.0
-    quiet_s: float = 0.0
-    wait_s: float = 0.0
-    patience: float = 0.0  # added to the slow loss limit each time that new hole may have rung it
-
-
-@dataclass(slots=True)
-class Handling:
-    """Mud being moved at surface."""
-
-    transfer_s: float = 0.0  # counts down
-    lasted_s: float = 0.0
-    volume: float = 0.0
-    worked_s: float = 0.0  # counts down
-    run: float = 0.0  # bins of fast movement in a row, with its sign
-    was_wide: float = 0.0
-    step_s: float = 0.0  # counts down
-    tripping_s: float = 0.0  # counts down
-
-
-@dataclass(slots=True)
-class Feed:
-    time: float = math.nan  # of the last good pit volume; NaN while the record is broken
-    age_s: float = 0.0
-    warm_s: float = 0.0
-    usual_gap_s: float = 0.0
-    reading: float = 0.0
-    flat: float = 0.0  # bins in a row with that reading
-    lively: float = 0.5  # share of bins in which the reading changes
-    cause: float = float(Cause.WARMING_UP)
-    volume: float = 0.0
-    rate: float = 0.0
-
-
-@dataclass(slots=True)
-class State:
-    """Floats only, in the order of dn_monitor, so that one flat array serves both forms."""
-
-    balance: Balance = field(default_factory=Balance)
-    sides: tuple[Side, Side] = field(default_factory=lambda: (Side(), Side()))
-    alarm: Alarm = field(default_factory=Alarm)
-    handling: Handling = field(default_factory=Handling)
-    feed: Feed = field(default_factory=Feed)
-
-
-def _slots(part: Any) -> Iterator[tuple[Any, str]]:
-    for entry in fields(part):
-        value = getattr(part, entry.name)
-        if isinstance(value, tuple) or is_dataclass(value):
-            for inner in value if isinstance(value, tuple) else (value,):
-                yield from _slots(inner)
-        else:
-            yield part, entry.name
-
-
 def new_state() -> Array:
-    return np.array([getattr(*slot) for slot in _slots(State())])
+    return np.array([getattr(*slot) for slot in slots(State())])
 
 
 def push(flat: Array, settings: Settings, time: Array, values: Array, status: Array) -> tuple[Array, ...]:
     """Advance `flat` over bins, values and status (bins, 9); return each bin's state, cause, volume and rate."""
     state = State()
-    for slot, value in zip(_slots(state), flat.tolist(), strict=True):
+    for slot, value in zip(slots(state), flat.tolist(), strict=True):
         setattr(*slot, value)
     bins = zip(time.tolist(), values.tolist(), (status[:, mud.PIT] == MEASURED).tolist(), strict=True)
     readings = np.array([step(state, settings, *row) for row in bins]).reshape(-1, 3)
-    flat[:] = [getattr(*slot) for slot in _slots(state)]
+    flat[:] = [getattr(*slot) for slot in slots(state)]
     cause = readings[:, 0].astype(np.uint8)
     return _STATE_OF[cause], cause, readings[:, 1], readings[:, 2]
 
@@ -206,7 +124,7 @@ def step(
 def _is_stuck(feed: Feed, reading: float, pumps_on: bool) -> bool:
     """A coarse sensor repeats itself often and a fine one never, so judge a flat line by this one's habit."""
     if abs(reading - feed.reading) > 1e-9:
-        feed.lively *= math.pow(0.98, min(feed.flat, 30))
+        feed.lively *= math.exp(-0.02 * min(feed.flat, 30))
         feed.lively += 0.02 * (1 - feed.lively)
         feed.reading, feed.flat = reading, 0.0
         return False
@@ -277,7 +195,8 @@ def _watch_handling(state: State, settings: Settings, values: Sequence[float], f
     flow = values[mud.FLOW_IN] * 3600 if values[mud.FLOW_IN] > mud.RUNNING_FLOW else 200.0
     # A paddle shows about half of a true change in flow.
     unmoved = now.returns_known and SIGNS[index] * now.returns_change < max(0.06, 0.4 * abs(pit.rate) / flow)
-    at_surface = (unmoved or (now.long_stop and index == 1)) and handling.lasted_s < 1800
+    dry = values[mud.PADDLE if returns.paddle else mud.FLOW_OUT] < 0.1 * returns.usual and returns.usual > 0
+    at_surface = (unmoved or (now.long_stop and (index == 1 or dry))) and handling.lasted_s < 1800
     ringing = bool(alarm.cause) and alarm.side == index
     if at_surface and speed > settings.transfer_rate and not (ringing and alarm.age_s >= 180):
         handling.transfer_s = 180.0
@@ -312,6 +231,7 @@ def _test_side(state: State, settings: Settings, index: int, blind_stop: bool, n
     """Run one side's tests, and start or end its alarm. Return whether only patience holds an alarm back."""
     side, alarm, pit = state.sides[index], state.alarm, state.balance.pit
     level, hours, loss = SIGNS[index] * pit.level, now.dt / 3600, index == 1
+    # Both references move with the pipe. The recent one remembers some of the doubt that it was taken under.
     side.recent += now.pipe[index]
     side.recent += (level + now.doubt / 2 - side.recent) * share(now.dt, mud.SMOOTH_S)
     side.settled += now.pipe[index] + min(SIGNS[index] * pit.trend, 0.0) * hours

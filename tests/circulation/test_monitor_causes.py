@@ -114,6 +114,11 @@ def test_a_fast_transfer_is_told_by_the_returns_and_the_pits_are_watched_after_i
     assert not readings.monitored[between(readings, 42, 48)].any()
 
 
+def test_in_a_long_stop_a_fast_gain_is_a_transfer_only_if_the_flowline_is_dry():
+    rig = Pits(160).pumps(30, np.inf).surface(100, 70, 76).well(100, 120, 126)
+    only_alarm(replay(rig.log(WITH_RETURNS)), "gain", 120, 122)
+
+
 def test_a_transfer_that_never_ends_rings():
     rig = Pits().surface(60, 40)
     only_alarm(replay(rig.log(WITH_RETURNS)), "gain", 65, 80)
