@@ -13,9 +13,12 @@ from drillnum._base.errors import InputError
 from drillnum._base.model import Model
 from drillnum._base.types import FilePath
 from drillnum._base.validation import check_choice
+from drillnum.circulation.forecaster import LossForecaster
+from drillnum.circulation.monitor import Monitor
 from drillnum.export.estimators import plan_network, plan_regressor
 from drillnum.export.filtration import plan_filtration
 from drillnum.export.folder import write_folder
+from drillnum.export.loss import plan_loss
 from drillnum.export.plan import Plan
 from drillnum.filtration.model import FiltrationModel
 from drillnum.models.bilstm import BiLSTMRegressor
@@ -36,15 +39,19 @@ class Footprint(NamedTuple):
     stack: int
 
 
-def export_c(model: Model, folder: FilePath, *, prefix: str = "drillnum", precision: str | None = None) -> Footprint:
+def export_c(model: Model | Monitor, folder: FilePath, *, prefix: str = "drillnum", precision: str | None = None) -> Footprint:
     """Write a fitted model into `folder` as C99, with a Makefile, an example and test vectors.
 
+    model: a LossForecaster brings the default monitor. For other settings give `Monitor(model, ...)`, and for alarms
+        with no forecast `Monitor()`.
     prefix: starts every public name and the model's file names, so that several models link together.
     precision: "float" or "double" weights; None keeps the model's own.
     """
     if not isinstance(prefix, str) or not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9]){0,23}", prefix):
         raise InputError(f"The prefix is {prefix!r}. Give a short C name that starts with a letter, such as rig_7.")
     check_choice(precision, "precision", (None, *PRECISIONS))
+    title = f"{type(model).__name__} in C"
+    model = Monitor(model) if isinstance(model, LossForecaster) else model
     kind, fill, own_precision = _kind_of(model)
     precision = precision or own_precision
     plan = Plan(prefix, PRECISIONS[precision])
@@ -52,12 +59,13 @@ def export_c(model: Model, folder: FilePath, *, prefix: str = "drillnum", precis
     footprint = Footprint(plan.constants.bytes + plan.code_bytes, plan.ram_bytes, plan.stack_bytes)
 
     roots = ["export/unit.h", *plan.runtime]
-    files = {f"csrc/{name}": text for name, text in _with_includes(roots).items()}
     written = {name: _read(f"export/common/{name}") for name in _COMMON_FILES}
     written |= {name: _read(f"export/{kind}/{source}") for name, source in _KIND_FILES.items()}
+    glue = re.findall(r'#include "csrc/(.+)"', written["prefix_model.c"])
+    files = {f"csrc/{name}": text for name, text in _with_includes([*roots, *glue]).items()}
     _check_no_clash(prefix, written["prefix_model.h"] + str(plan.declarations), files.values())
     blanks = {name: f"{size:,}" for name, size in {**footprint._asdict(), "constants": plan.constants.bytes}.items()}
-    blanks |= {"title": f"{type(model).__name__} in C", "version": __version__, "real": precision}
+    blanks |= {"title": title, "version": __version__, "real": precision}
     blanks["declarations"] = str(plan.declarations).strip()
     for name, text in written.items():
         files[_prefixed(name, prefix)] = re.sub(r"@(\w+)@", lambda match: blanks[match[1]], _prefixed(text, prefix))
@@ -71,10 +79,12 @@ def export_c(model: Model, folder: FilePath, *, prefix: str = "drillnum", precis
     return footprint
 
 
-def _kind_of(model: Model) -> tuple[str, Callable[[Plan, Any], None], str]:
+def _kind_of(model: Model | Monitor) -> tuple[str, Callable[[Plan, Any], None], str]:
     """Return the model's folder in csrc/export, the function that plans it, and the type of its weights."""
     if isinstance(model, Model):
         model._check_fitted()
+    if isinstance(model, Monitor):
+        return "loss", plan_loss, "float"
     if isinstance(model, FiltrationModel):
         return "filtration", plan_filtration, "double"
     if isinstance(model, ScaledRegressor):
