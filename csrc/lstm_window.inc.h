@@ -5,9 +5,11 @@
  * (bias, x, h), so a window gives the same bits alone and in a batch.
  */
 
+#ifndef WINDOW_CHUNK /* an export sets both */
 #define WINDOW_CHUNK (REGISTERS == 32 ? 6 : 3) /* steps whose projected inputs accumulate in registers together */
 /* Steps projected at a time. Projecting pushes the recurrent weights out of cache; one lane saves memory instead. */
 #define WINDOW_AHEAD (LANES == 1 ? WINDOW_CHUNK : 30)
+#endif
 
 #define WINDOW_CACHE_BYTES 32768 /* a first-level cache */
 

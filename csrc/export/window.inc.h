@@ -12,7 +12,9 @@
 #define DN_VECTOR_BYTES 16
 #endif
 
-#define WINDOW_CHUNK 3 /* on every processor, so that the scratch has one size */
+/* The same on every processor, so that the scratch has one small size. */
+#define WINDOW_CHUNK 3
+#define WINDOW_AHEAD 3
 
 #include "../network.h"
 #include "../simd.h"

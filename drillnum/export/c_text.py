@@ -17,7 +17,8 @@ _FIELD_BYTES = 8  # the most that a field or a pointer takes
 def literals(values: Array) -> list[str]:
     """Spell each value with the fewest digits that read back as exactly that value."""
     suffix = "f" if values.dtype == np.float32 else ""
-    return [_NOT_FINITE.get(text) or text + suffix for text in values.ravel().astype(str).tolist()]
+    with np.printoptions(legacy=False):  # a caller's legacy mode would drop digits
+        return [_NOT_FINITE.get(text) or text + suffix for text in values.ravel().astype(str).tolist()]
 
 
 def string(text: str) -> str:

@@ -14,6 +14,8 @@ _MARK = "# written by drillnum export"
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:
     """Write all of `files`, or none if that would replace anything but an untouched file of an earlier export."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a C export is a folder. Name a folder.")
     contents = {name: text.encode() for name, text in files.items()}
     sums = _earlier_sums(folder)
     others = [name for name in sums if name.endswith("_model.c") and name not in files and (folder / name).exists()]

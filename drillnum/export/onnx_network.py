@@ -1,5 +1,6 @@
 """A fitted BiLSTM as an ONNX graph: input `windows` (batch, steps, channels), output `prediction` (batch, outputs)."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ def export_onnx(model: Model, path: FilePath) -> None:
     if not isinstance(network, BiLSTMRegressor):
         raise InputError(f"ONNX export is for LSTM networks, and a {type(model).__name__} has none. Export it as C.")
     content = network_to_onnx(network).SerializeToString()
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(path, "wb") as file:
         file.write(content)
 
