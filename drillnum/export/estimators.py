@@ -64,7 +64,7 @@ def add_regressor(plan: Plan, model: ScaledRegressor) -> None:
     plan.constants.define(REGRESS=f"dn_{kind}_predict", REGRESSOR_WORK=work)
     plan.constants.struct(f"dn_{kind}", "regressor", fields)
     plan.runtime.append("runtime/regressors.c")
-    plan.code_bytes += 7000
+    plan.code_bytes += 5500
     plan.stack_bytes += 400 + 8 * work
 
 
@@ -77,8 +77,8 @@ def add_network(plan: Plan, model: BiLSTMRegressor, steps: int) -> int:
     plan.constants.struct("dn_network", "network", {**sizes, "units": np.array(shape.hidden, np.uint64)})
     plan.constants.array("network_weights", _rounded(model.weights_, plan.dtype))
     plan.runtime.append("export/window.inc.h")
-    plan.code_bytes += 4000 if plan.dtype == np.float32 else 8000
-    plan.stack_bytes += 700
+    plan.code_bytes += 3600 if plan.dtype == np.float32 else 8500
+    plan.stack_bytes += 800
     # WINDOW_SCRATCH with four lanes, which DN_SIMD may ask for. The C asserts that this is enough.
     return shape.directions * (18 * widest + 10 + 2 * steps * widest)
 

@@ -25,18 +25,19 @@ def plan_filtration(plan: Plan, model: FiltrationModel) -> None:
     plan.constants.strings(f"{plan.prefix}_input_names", [column_name(name, MUD_PROPERTIES) for name in names])
     plan.constants.strings(f"{plan.prefix}_basis_names", BASES)
     plan.runtime.append("runtime/filtrate.c")
-    plan.code_bytes += 6000
+    plan.code_bytes += 5500
     plan.stack_bytes += 300 + 16 * len(names)
 
-    # The rows take turns: no test, a test alone, a test with its density, and a test with both its readings.
+    # The rows take turns: no test, a test alone, and a test with the mud that it was run on.
     checks = np.clip(random_rows(model.regressor_), least, most)
-    turn = np.arange(VECTOR_ROWS) % (1 if settings.as_published else 4)
+    turn = np.arange(VECTOR_ROWS) % (1 if settings.as_published else 3)
     levels = np.random.default_rng(1).uniform(settings.level_low, 1.1 * settings.level_high, VECTOR_ROWS)
     last_tests = np.where(turn > 0, np.expm1(levels), np.nan)
-    last_checks = np.where(np.arange(len(names)) < turn[:, None] - 1, np.roll(checks, 1, axis=0), np.nan)
+    last_checks = checks.copy()
+    last_checks[:, :basic] = np.where(turn[:, None] == 2, np.roll(checks[:, :basic], 1, axis=0), np.nan)
     expected = np.empty((VECTOR_ROWS, 5))
     for row, (density, funnel, *further) in enumerate(checks.tolist()):
-        last = LastTest(last_tests[row], *last_checks[row, : turn[row] - 1]) if turn[row] else None
+        last = (None, LastTest(last_tests[row]), LastTest(last_tests[row], *last_checks[row, :basic]))[turn[row]]
         answer = model.predict_check(density, funnel, last, dict(zip(names[basic:], further, strict=True)))
         expected[row] = *answer[:4], BASES.index(str(answer.basis))
     largest = float(expected[:, :3].max())

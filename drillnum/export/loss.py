@@ -35,12 +35,12 @@ def plan_loss(plan: Plan, monitor: Monitor) -> None:
     plan.constants.strings(f"{plan.prefix}_cause_names", causes)
     # Two doubles more are the last state and the forecaster's place. The C asserts that its memory fits.
     plan.ram_bytes = binner.get_state().nbytes + Detector(monitor.settings).memory.nbytes + 2 * _DOUBLE
-    plan.code_bytes, plan.stack_bytes = 20_000, 1000
+    plan.code_bytes, plan.stack_bytes = 23_000, 1400
     if chain:
         _add_forecaster(plan, chain, monitor.channels)
 
     plan.publish(HORIZON_S=chain.horizon * chain.step_s if chain else 0.0)
-    plan.publish(MOST_REPORTS=binner.hold_bins + 2, RAM_BYTES=plan.ram_bytes)  # the open bin, those held, one missing
+    plan.publish(MOST_READINGS=binner.hold_bins + 2, RAM_BYTES=plan.ram_bytes)  # the open bin, those held, one missing
     plan.declarations.enum(plan.macro("INPUT"), monitor.channels, plan.macro("INPUTS"))
     plan.declarations.enum(plan.macro("STATE"), STATES, plan.macro("STATES"))
     plan.declarations.enum(plan.macro("CAUSE"), causes, plan.macro("CAUSES"))
@@ -57,13 +57,13 @@ def _add_forecaster(plan: Plan, chain: Chain, inputs: tuple[str, ...]) -> None:
         constants.define(PAPER_RECIPE=1)
         constants.struct("dn_paper_settings", "recipe", {"channels": columns, **chain.inputs._asdict()})
         plan.runtime += ["runtime/denoiser.c", "runtime/paper_inputs.c"]
-        plan.code_bytes += 9000
-        plan.stack_bytes += 3500
+        plan.code_bytes += 5500
+        plan.stack_bytes += 3600
     else:
         constants.define(FIELD_RECIPE=1)
         constants.struct("dn_field_settings", "recipe", chain.inputs._asdict())
         plan.runtime.append("runtime/field_inputs.c")
-        plan.code_bytes += 6000
+        plan.code_bytes += 5000
     plan.runtime.append("runtime/interval.c")
     plan.stack_bytes += 17 * len(chain.channels)
     answers = len(chain.inputs.views(np.empty((0, columns)))) * chain.network.architecture_.outputs
@@ -104,7 +104,7 @@ def _add_vectors(plan: Plan, monitor: Monitor, log: Log) -> None:
     forecasts = np.full((len(got), 3), np.nan) if got.forecast_m3 is None else got.forecast_m3
     states = [STATES.index(state) for state in got.state]
     columns = got.time, forecasts, got.volume_m3, got.rate_m3_per_h, states, got.cause, got.changed
-    plan.vectors.define(SAMPLES=len(log), REPORTS=len(got), TOLERANCE=TOLERANCE_M3)
+    plan.vectors.define(SAMPLES=len(log), READINGS=len(got), TOLERANCE=TOLERANCE_M3)
     plan.vectors.array("times", log.time)
     plan.vectors.array("samples", log_samples(log, monitor.channels).astype(np.float32))
     plan.vectors.array("expected", np.column_stack(columns))

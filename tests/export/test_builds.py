@@ -56,7 +56,7 @@ def test_models_link_together_into_cpp_with_no_heap_or_globals(tmp_path):
             section, name = line.split()[-2:]
             assert section in "tr" or (section in "TR" and name.startswith(f"{prefix}_")) or section == "U", line
             assert section != "U" or re.fullmatch(
-                r"mem(cpy|move|set)|(ceil|exp|expm1|floor|fmax|fmin|log|log1p|log2|pow|sqrt|tanh|asinh)f?", name
+                r"mem(cpy|move|set)|(ceil|copysign|exp|expm1|floor|fmax|fmin|log|log1p|log2|pow|sqrt|tanh|asinh)f?", name
             )
     (tmp_path / "main.cpp").write_text(
         "".join(f'#include "{prefix}/{prefix}_model.h"\n' for prefix in kinds)

@@ -95,7 +95,7 @@ def test_example_names_the_line_of_bad_input(example, text, message):
 class Library:
     """An export's own functions, called through ctypes."""
 
-    REPORT = np.dtype([("time", "f8"), ("forecast", "f8", 3), ("balance", "f8", 2), ("verdict", "i4", 3)], align=True)
+    READING = np.dtype([("time", "f8"), ("forecast", "f8", 3), ("balance", "f8", 2), ("verdict", "i4", 3)], align=True)
 
     def __init__(self, model, folder):
         self.state = ctypes.create_string_buffer(export_c(model, folder).ram)
@@ -104,10 +104,10 @@ class Library:
         self.functions.drillnum_reset(self.state)
 
     def call(self, name, time, *sample):
-        reports = np.zeros(8, self.REPORT)
-        arrays = (array.ctypes for array in (*map(np.ascontiguousarray, sample), reports))
+        readings = np.zeros(8, self.READING)
+        arrays = (array.ctypes for array in (*map(np.ascontiguousarray, sample), readings))
         count = getattr(self.functions, f"drillnum_{name}")(self.state, ctypes.c_double(time), *arrays)
-        return None if count < 0 else reports[:count]
+        return None if count < 0 else readings[:count]
 
 
 @pytest.mark.parametrize("kind", ["small field", "small paper"])

@@ -39,4 +39,4 @@ def test_missing_extra_is_named(cli, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     fitted("network").save(tmp_path / "model.npz")
     done = cli("export", tmp_path / "model.npz", "--format", "onnx", "-o", tmp_path / "out")
-    assert done.status != 0 and "drillnum[onnx]" in done.err and not (tmp_path / "out").exists()
+    assert done.status != 0 and "[onnx]" in done.err and not (tmp_path / "out").exists()

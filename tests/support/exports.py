@@ -1,6 +1,5 @@
 """Small fitted models of every kind, and ways to build and run their exports."""
 
-import csv
 import functools
 import io
 import shutil
@@ -81,7 +80,7 @@ def make(folder, *words):
 
 def run_example(folder, text):
     """Return the built example's output by heading: numbers where a column is numeric."""
-    header, *rows = csv.reader(io.StringIO(run(folder / "build/example", input=text)))
+    header, *rows = (line.split(",") for line in run(folder / "build/example", input=text).splitlines())
     columns = dict(zip(header, map(np.array, zip(*rows, strict=True)), strict=True))
     for name in columns.keys() - {"time", "state", "cause", "basis"}:
         columns[name] = np.array([float(cell or "nan") for cell in columns[name]])

@@ -1,7 +1,7 @@
 /* A fitted drillnum filtrate model. Compile prefix_model.c and link with libm.
  *
  * A check is PREFIX_INPUTS numbers, indexed by PREFIX_INPUT_*: density in kg/m3, Marsh funnel viscosity in s/qt, then
- * any further inputs in the units of the training table.
+ * any further inputs in the units of the training table. A further input that is NAN takes its training median.
  */
 #ifndef PREFIX_MODEL_H
 #define PREFIX_MODEL_H
@@ -25,13 +25,11 @@ typedef struct {
 
 /* Estimate the API filtrate of one check. Reentrant.
  *
- * check       a further input that is NAN takes its training median
  * last_ml     the last filter-press test on this well, or NAN; the models of the paper ignore it
- * last_check  the mud that it was run on, or NULL; a value that is NAN counts as unchanged, and NAN for both
- *             density and viscosity is as NULL
+ * last_check  the mud that it was run on; NULL, or NAN for its density or viscosity, if that is unknown
  *
- * A missing density or viscosity, or a value that no mud has (such as a density in ppg), gives NAN volumes and
- * sets out_of_range.
+ * A `check` without its density or viscosity, or any value that no mud has (such as a density in ppg), gives NAN
+ * volumes and sets out_of_range.
  */
 prefix_estimate prefix_predict(const double check[PREFIX_INPUTS], double last_ml, const double *last_check);
 

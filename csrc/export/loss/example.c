@@ -17,29 +17,29 @@ static double read_stamp(const csv_reader *csv, const char *text) {
 }
 
 /* `stamp` is a format for strftime, or NULL for plain seconds. */
-static void print_reports(const prefix_report *report, int count, const char *stamp) {
-    for (; count-- > 0; report++) {
+static void print_readings(const prefix_reading *reading, int count, const char *stamp) {
+    for (; count-- > 0; reading++) {
         if (stamp) {
-            const time_t seconds = (time_t)report->time;
+            const time_t seconds = (time_t)reading->time;
             char text[32];
             strftime(text, sizeof text, stamp, gmtime(&seconds));
             printf("%s,", text);
         } else {
-            csv_print(report->time, ',');
+            csv_print(reading->time, ',');
         }
-        csv_print(report->change_m3, ',');
-        csv_print(report->low_m3, ',');
-        csv_print(report->high_m3, ',');
-        printf("%s,%s,", prefix_state_names[report->state], prefix_cause_names[report->cause]);
-        csv_print(report->volume_m3, ',');
-        csv_print(report->rate_m3_per_h, '\n');
+        csv_print(reading->change_m3, ',');
+        csv_print(reading->low_m3, ',');
+        csv_print(reading->high_m3, ',');
+        printf("%s,%s,", prefix_state_names[reading->state], prefix_cause_names[reading->cause]);
+        csv_print(reading->volume_m3, ',');
+        csv_print(reading->rate_m3_per_h, '\n');
     }
 }
 
 int main(void) {
     static csv_reader csv;
     static prefix_state state;
-    prefix_report reports[PREFIX_MOST_REPORTS];
+    prefix_reading readings[PREFIX_MOST_READINGS];
     int column[PREFIX_INPUTS];
     const char *stamp = NULL;
 
@@ -55,11 +55,11 @@ int main(void) {
         const double seconds = elapsed ? csv_number(&csv, clock_column) : read_stamp(&csv, when);
         double sample[PREFIX_INPUTS];
         for (int j = 0; j < PREFIX_INPUTS; j++) sample[j] = csv_number(&csv, column[j]);
-        const int count = prefix_push(&state, seconds, sample, reports);
+        const int count = prefix_push(&state, seconds, sample, readings);
         if (count < 0) csv_fail(&csv, "this is not a usable time: ", when);
         if (!elapsed) stamp = strchr(when, 'Z') ? "%Y-%m-%dT%H:%M:%SZ" : "%Y-%m-%dT%H:%M:%S";
-        print_reports(reports, count, stamp);
+        print_readings(readings, count, stamp);
     }
-    print_reports(reports, prefix_flush(&state, reports), stamp);
+    print_readings(readings, prefix_flush(&state, readings), stamp);
     return 0;
 }

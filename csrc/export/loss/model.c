@@ -29,7 +29,7 @@ void prefix_reset(prefix_state *state) {
     forecaster_reset(&well->forecast);
 }
 
-static int report_finished_bins(well_memory *well, clock_move move, prefix_report *reports) {
+static int judge_finished_bins(well_memory *well, clock_move move, prefix_reading *readings) {
     const double time = binner_clock(&monitor_binning, &well->binner, move);
     double end, values[DN_MONITOR_INPUTS];
     unsigned char status[DN_MONITOR_INPUTS];
@@ -37,30 +37,30 @@ static int report_finished_bins(well_memory *well, clock_move move, prefix_repor
 
     if (!(fabs(move.time) <= MAX_TIME_S)) return -1;
     while (dn_binner_close(&monitor_binning, &well->binner, well->channels, time, &end, values, status)) {
-        const dn_monitor_reading reading =
+        const dn_monitor_reading verdict =
             dn_monitor_step(&monitor_settings, &well->monitor, end, values, status[DN_IN_PIT_VOLUME] == DN_MEASURED);
-        prefix_report *report = &reports[count++];
+        prefix_reading *reading = &readings[count++];
         forecaster_run(&well->forecast, move, end);
         const double *forecast = forecast_at(&well->forecast, end);
-        report->time = end;
-        report->change_m3 = forecast ? forecast[0] : (double)NAN;
-        report->low_m3 = forecast ? forecast[1] : (double)NAN;
-        report->high_m3 = forecast ? forecast[2] : (double)NAN;
-        report->volume_m3 = reading.volume_m3;
-        report->rate_m3_per_h = reading.rate_m3_per_h;
-        report->state = reading.state;
-        report->cause = reading.cause;
-        report->changed = reading.state != well->last_state;
-        well->last_state = reading.state;
+        reading->time = end;
+        reading->change_m3 = forecast ? forecast[0] : (double)NAN;
+        reading->low_m3 = forecast ? forecast[1] : (double)NAN;
+        reading->high_m3 = forecast ? forecast[2] : (double)NAN;
+        reading->volume_m3 = verdict.volume_m3;
+        reading->rate_m3_per_h = verdict.rate_m3_per_h;
+        reading->state = verdict.state;
+        reading->cause = verdict.cause;
+        reading->changed = verdict.state != well->last_state;
+        well->last_state = verdict.state;
     }
     forecaster_run(&well->forecast, move, INFINITY);
     return count;
 }
 
 int prefix_push(prefix_state *state, double time, const double sample[PREFIX_INPUTS],
-                prefix_report reports[PREFIX_MOST_REPORTS]) {
+                prefix_reading readings[PREFIX_MOST_READINGS]) {
     well_memory *well = memory_of(state);
-    const int count = report_finished_bins(well, (clock_move){CLOCK_SAMPLE, time}, reports);
+    const int count = judge_finished_bins(well, (clock_move){CLOCK_SAMPLE, time}, readings);
     if (count >= 0) {
         dn_binner_add(&monitor_binning, &well->binner, well->channels, sample);
         forecaster_add(&well->forecast, sample);
@@ -68,10 +68,10 @@ int prefix_push(prefix_state *state, double time, const double sample[PREFIX_INP
     return count;
 }
 
-int prefix_advance(prefix_state *state, double time, prefix_report reports[PREFIX_MOST_REPORTS]) {
-    return report_finished_bins(memory_of(state), (clock_move){CLOCK_SILENCE, time}, reports);
+int prefix_advance(prefix_state *state, double time, prefix_reading readings[PREFIX_MOST_READINGS]) {
+    return judge_finished_bins(memory_of(state), (clock_move){CLOCK_SILENCE, time}, readings);
 }
 
-int prefix_flush(prefix_state *state, prefix_report reports[PREFIX_MOST_REPORTS]) {
-    return report_finished_bins(memory_of(state), (clock_move){CLOCK_END, 0}, reports);
+int prefix_flush(prefix_state *state, prefix_reading readings[PREFIX_MOST_READINGS]) {
+    return judge_finished_bins(memory_of(state), (clock_move){CLOCK_END, 0}, readings);
 }
