@@ -1,6 +1,7 @@
 """The plain estimators as C constants, alone or as part of a chain."""
 
 import copy
+import math
 from typing import Any
 
 import numpy as np
@@ -73,14 +74,15 @@ def add_network(plan: Plan, model: BiLSTMRegressor, steps: int) -> int:
     shape, widest = model.architecture_, max(model.architecture_.hidden)
     sizes = {"inputs": shape.inputs, "steps": steps, "layers": len(shape.hidden)}
     sizes |= {"directions": shape.directions, "outputs": shape.outputs}
+    plan.switches.define(DN_ROW_BYTES=math.gcd(64, *(4 * units * plan.dtype.itemsize for units in shape.hidden)))
     plan.constants.define(NETWORK_SCRATCH=f"WINDOW_SCRATCH({steps}, {shape.directions}, {widest})")
     plan.constants.struct("dn_network", "network", {**sizes, "units": np.array(shape.hidden, np.uint64)})
     plan.constants.array("network_weights", _rounded(model.weights_, plan.dtype))
     plan.runtime.append("export/window.inc.h")
     plan.code_bytes += 3600 if plan.dtype == np.float32 else 8500
     plan.stack_bytes += 800
-    # WINDOW_SCRATCH with four lanes, which DN_SIMD may ask for. The C asserts that this is enough.
-    return shape.directions * (18 * widest + 10 + 2 * steps * widest)
+    # WINDOW_SCRATCH with 16 lanes, which DN_SIMD may ask for. The C asserts that this is enough.
+    return shape.directions * (18 * widest + 46 + 2 * steps * widest)
 
 
 def random_rows(model: ScaledRegressor) -> Array:

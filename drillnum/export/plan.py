@@ -14,6 +14,7 @@ class Plan:
     prefix: str
     dtype: np.dtype  # of the weights
     declarations: Source = field(default_factory=Source)  # for the public header
+    switches: Source = field(default_factory=Source)  # macros that the runtime reads
     constants: Source = field(default_factory=Source)
     vectors: Source = field(default_factory=Source)
     runtime: list[str] = field(default_factory=list)  # files under csrc/ for the unit to include

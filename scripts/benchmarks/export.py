@@ -17,7 +17,7 @@ from drillnum.datasets import simulate_mud, simulate_well
 from drillnum.export import export_c
 from drillnum.filtration.inputs import LastTest
 
-FORMS = {"plain C99": [], "-DDN_SIMD": ["-DDN_SIMD"]}
+FORMS = {"plain C99": [], "-DDN_SIMD -march=native": ["-DDN_SIMD", "-march=native"]}
 PYTHON = "drillnum in Python"
 
 

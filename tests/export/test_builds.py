@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support.exports import SANITIZED, STRICT, fitted, make, need, run
+from support.exports import SANITIZED, STRICT, fitted, make, need, network, run
 
 from drillnum.export import export_c
 from drillnum.export.c_export import CSRC
@@ -28,10 +28,14 @@ def test_each_compiler_accepts_the_other_precision_and_the_example(tmp_path, kin
     assert run(need(compiler), "-std=c99", *STRICT.split(), "-Wvla", "-fsyntax-only", *sources) == ""
 
 
-@pytest.mark.parametrize(("kind", "compiler"), [("network", "gcc"), ("quantiles", "clang"), ("small field", "clang")])
-def test_vector_form_reads_the_same_weights(tmp_path, kind, compiler):
-    export_c(fitted(kind), tmp_path)
-    assert make(tmp_path, "check", f"CC={need(compiler)}", f"CFLAGS={SANITIZED}", "CPPFLAGS=-DDN_SIMD").startswith("ok")
+@pytest.mark.parametrize(
+    ("hidden", "precision", "compiler"), [((5, 3), "float", "gcc"), ((4, 8), "float", "clang"), ((5, 3), "double", "gcc")]
+)
+def test_vector_form_reads_the_same_weights(tmp_path, hidden, precision, compiler):
+    """These rows of weights fill vectors of up to 16, 64 and 32 bytes."""
+    export_c(network(hidden=hidden), tmp_path, precision=precision)
+    flags = f"CC={need(compiler)}", f"CFLAGS={SANITIZED}", "CPPFLAGS=-DDN_SIMD -march=native"
+    assert make(tmp_path, "check", *flags).startswith("ok")
 
 
 @pytest.mark.parametrize(

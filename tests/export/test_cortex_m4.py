@@ -31,6 +31,14 @@ def test_vectors_pass_and_the_size_note_holds(tmp_path, kind, precision):
     assert 0 < stack <= stated.stack
 
 
+def test_vector_form_passes_on_neon(tmp_path):
+    export_c(fitted("small field"), tmp_path)
+    sources = "check/main.c", "check/run.c", "drillnum_model.c"
+    flags = "-std=c99", "-O2", *STRICT.split(), "-DDN_SIMD", "-static"
+    run("aarch64-linux-gnu-gcc", *flags, *sources, "-o", "neon", "-lm", cwd=tmp_path)
+    assert run("qemu-aarch64", tmp_path / "neon").startswith("ok")
+
+
 @pytest.mark.parametrize("kind", ["field", "paper"])
 def test_whole_chain_with_the_papers_network_fits_64_kb_of_flash_and_32_kb_of_ram(tmp_path, kind):
     model = forecaster("field", hidden=(12, 16)) if kind == "field" else fitted("paper")

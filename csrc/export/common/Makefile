@@ -2,7 +2,7 @@
 # make check             run the test vectors
 # make check-cortex-m4   measure flash and stack, and run the vectors, on an emulated Cortex-M4F
 #
-# CPPFLAGS=-DDN_SIMD runs a network on SSE2 or NEON vectors (GCC or Clang; x86-64 or AArch64).
+# CPPFLAGS=-DDN_SIMD runs a network on vectors (GCC or Clang; x86-64 or AArch64); -march=native may widen them.
 
 CFLAGS = -O2 -Wall -Wextra -pedantic
 # Fused multiply-adds would round differently from Python. Never add -ffast-math: nulls are NaN.
