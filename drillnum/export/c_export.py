@@ -24,11 +24,16 @@ from drillnum.filtration.model import FiltrationModel
 from drillnum.models.bilstm import BiLSTMRegressor
 from drillnum.models.scaled import ScaledRegressor
 
-PRECISIONS = {"float": np.dtype(np.float32), "double": np.dtype(np.float64)}
+PRECISIONS: dict[str, np.dtype] = {"float": np.dtype(np.float32), "double": np.dtype(np.float64)}
 # The nearest csrc/ above this file: a wheel has it inside the package, and a checkout beside it.
 CSRC = next(filter(Path.is_dir, (folder / "csrc" for folder in Path(__file__).parents)))
 _COMMON_FILES = "Makefile", "README.md", "csv.h", "check/check.h", "check/main.c", "check/cortex_m4.c"
-_KIND_FILES = {"prefix_model.h": "model.h", "prefix_model.c": "model.c", "example.c": "example.c", "check/run.c": "run.c"}
+_KIND_FILES = {
+    "prefix_model.h": "model.h",
+    "prefix_model.c": "model.c",
+    "example.c": "example.c",
+    "check/run.c": "run.c",
+}
 
 
 class Footprint(NamedTuple):
@@ -39,7 +44,9 @@ class Footprint(NamedTuple):
     stack: int
 
 
-def export_c(model: Model | Monitor, folder: FilePath, *, prefix: str = "drillnum", precision: str | None = None) -> Footprint:
+def export_c(
+    model: Model | Monitor, folder: FilePath, *, prefix: str = "drillnum", precision: str | None = None
+) -> Footprint:
     """Write a fitted model into `folder` as C99, with a Makefile, an example and test vectors.
 
     model: a LossForecaster brings the default monitor. For other settings give `Monitor(model, ...)`, and for alarms

@@ -35,7 +35,7 @@ def plan_loss(plan: Plan, monitor: Monitor) -> None:
     plan.constants.strings(f"{plan.prefix}_cause_names", causes)
     # Two doubles more are the last state and the forecaster's place. The C asserts that its memory fits.
     plan.ram_bytes = binner.get_state().nbytes + Detector(monitor.settings).memory.nbytes + 2 * _DOUBLE
-    plan.code_bytes, plan.stack_bytes = 23_000, 1400
+    plan.code_bytes, plan.stack_bytes = 22_500, 1400
     if chain:
         _add_forecaster(plan, chain, monitor.channels)
 
@@ -57,13 +57,13 @@ def _add_forecaster(plan: Plan, chain: Chain, inputs: tuple[str, ...]) -> None:
         constants.define(PAPER_RECIPE=1)
         constants.struct("dn_paper_settings", "recipe", {"channels": columns, **chain.inputs._asdict()})
         plan.runtime += ["runtime/denoiser.c", "runtime/paper_inputs.c"]
-        plan.code_bytes += 5500
-        plan.stack_bytes += 3600
+        plan.code_bytes += 4000
+        plan.stack_bytes += 3500
     else:
         constants.define(FIELD_RECIPE=1)
         constants.struct("dn_field_settings", "recipe", chain.inputs._asdict())
         plan.runtime.append("runtime/field_inputs.c")
-        plan.code_bytes += 5000
+        plan.code_bytes += 6000
     plan.runtime.append("runtime/interval.c")
     plan.stack_bytes += 17 * len(chain.channels)
     answers = len(chain.inputs.views(np.empty((0, columns)))) * chain.network.architecture_.outputs

@@ -9,7 +9,18 @@ from support.exports import SANITIZED, STRICT, fitted, make, need, network, run
 from drillnum.export import export_c
 from drillnum.export.c_export import CSRC
 
-SMALL = ["rbf", "melm", "gp", "network", "quantiles", "filtration", "published", "monitor", "small field", "small paper"]
+SMALL = [
+    "rbf",
+    "melm",
+    "gp",
+    "network",
+    "quantiles",
+    "filtration",
+    "published",
+    "monitor",
+    "small field",
+    "small paper",
+]
 GLUE = ["rbf", "network", "filtration", "small field"]  # one for each folder of csrc/export
 
 
@@ -29,7 +40,8 @@ def test_each_compiler_accepts_the_other_precision_and_the_example(tmp_path, kin
 
 
 @pytest.mark.parametrize(
-    ("hidden", "precision", "compiler"), [((5, 3), "float", "gcc"), ((4, 8), "float", "clang"), ((5, 3), "double", "gcc")]
+    ("hidden", "precision", "compiler"),
+    [((5, 3), "float", "gcc"), ((4, 8), "float", "clang"), ((5, 3), "double", "gcc")],
 )
 def test_vector_form_reads_the_same_weights(tmp_path, hidden, precision, compiler):
     """These rows of weights fill vectors of up to 16, 64 and 32 bytes."""
@@ -40,8 +52,13 @@ def test_vector_form_reads_the_same_weights(tmp_path, hidden, precision, compile
 
 @pytest.mark.parametrize(
     ("kind", "constant"),
-    [("rbf", r"\.intercept = "), ("network", r"network_weights\[\d+\] = {\s+"), ("filtration", r"\.mean_level = ")]
-    + [("small field", r"\.gain = "), ("monitor", r"\.sensitivity = ")],
+    [
+        ("rbf", r"\.intercept = "),
+        ("network", r"network_weights\[\d+\] = {\s+"),
+        ("filtration", r"\.mean_level = "),
+        ("small field", r"\.gain = "),
+        ("monitor", r"\.sensitivity = "),
+    ],
 )
 def test_check_fails_when_a_constant_is_wrong(tmp_path, kind, constant):
     export_c(fitted(kind), tmp_path)
@@ -60,7 +77,8 @@ def test_models_link_together_into_cpp_with_no_heap_or_globals(tmp_path):
             section, name = line.split()[-2:]
             assert section in "tr" or (section in "TR" and name.startswith(f"{prefix}_")) or section == "U", line
             assert section != "U" or re.fullmatch(
-                r"mem(cpy|move|set)|(ceil|copysign|exp|expm1|floor|fmax|fmin|log|log1p|log2|pow|sqrt|tanh|asinh)f?", name
+                r"mem(cpy|move|set)|(ceil|copysign|exp|expm1|floor|fmax|fmin|log|log1p|log2|pow|sqrt|tanh|asinh)f?",
+                name,
             )
     (tmp_path / "main.cpp").write_text(
         "".join(f'#include "{prefix}/{prefix}_model.h"\n' for prefix in kinds)

@@ -22,7 +22,9 @@ def contents(folder):
 
 def test_command_writes_a_folder_that_passes_its_check(cli, saved, tmp_path):
     folder = tmp_path / "new folder" / "rig"
-    done = cli("export", saved("small field"), "-o", folder, "--prefix", "rig", "--precision", "double", "--limit", 0.75)
+    done = cli(
+        "export", saved("small field"), "-o", folder, "--prefix", "rig", "--precision", "double", "--limit", 0.75
+    )
     assert (done.status, done.out) == (0, "") and "bytes of flash" in done.err
     assert make(folder, "check", "CFLAGS=").startswith("ok")
     constants = (folder / "rig_constants.h").read_text()

@@ -17,7 +17,12 @@ def assert_runtime_agrees(path, model, steps):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"hidden": (4,)}, {"hidden": (3, 2, 9), "bidirectional": False}, {"quantiles": (0.1, 0.9), "dtype": "float64"}],
+    [
+        {},
+        {"hidden": (4,)},
+        {"hidden": (3, 2, 9), "bidirectional": False},
+        {"quantiles": (0.1, 0.9), "dtype": "float64"},
+    ],
 )
 def test_onnx_runtime_gives_our_predictions(tmp_path, settings):
     pytest.importorskip("onnx")
@@ -27,7 +32,9 @@ def test_onnx_runtime_gives_our_predictions(tmp_path, settings):
         assert_runtime_agrees(tmp_path / "net.onnx", model, steps)
 
 
-@pytest.mark.parametrize(("kind", "output", "path"), [("field", "out", "out/network.onnx"), ("paper", "a.onnx", "a.onnx")])
+@pytest.mark.parametrize(
+    ("kind", "output", "path"), [("field", "out", "out/network.onnx"), ("paper", "a.onnx", "a.onnx")]
+)
 def test_command_writes_a_loss_models_network(cli, tmp_path, kind, output, path):
     pytest.importorskip("onnx")
     fitted(kind).save(tmp_path / "model.npz")

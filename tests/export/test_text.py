@@ -12,11 +12,25 @@ from drillnum.datasets import simulate_mud, simulate_well
 from drillnum.export import export_c
 from drillnum.export.c_text import Source
 
-AWKWARD = ['"}; oops /*', "*/ oops", "a\\", "??/", "two\n#error lines", "%n", "密度", "泥浆", "a b", "a-b", "@ram@ prefix_x"]
+AWKWARD = [
+    '"}; oops /*',
+    "*/ oops",
+    "a\\",
+    "??/",
+    "two\n#error lines",
+    "%n",
+    "密度",
+    "泥浆",
+    "a b",
+    "a-b",
+    "@ram@ prefix_x",
+]
 
 
 def print_with_c(folder, definitions, statement):
-    (folder / "print.c").write_text(f"#include <math.h>\n#include <stdio.h>\n{definitions}\nint main(void) {{{statement}}}\n")
+    (folder / "print.c").write_text(
+        f"#include <math.h>\n#include <stdio.h>\n{definitions}\nint main(void) {{{statement}}}\n"
+    )
     run(need("cc"), "-std=c99", *STRICT.split(), "print.c", "-o", "print", "-lm", cwd=folder)
     return bytes.fromhex(run(folder / "print"))
 
@@ -66,7 +80,7 @@ def test_prefix_either_builds_or_is_refused(tmp_path, prefix):
     try:
         export_c(fitted("small field"), tmp_path, prefix=prefix)
     except InputError as error:
-        assert prefix.lower().startswith(("dn", "lstm")) and "Choose another prefix" in str(error)
+        assert prefix.lower().startswith(("dn", "lstm", "monitor")) and "Choose another prefix" in str(error)
     else:
         sources = f"{prefix}_model.c", "example.c"
         assert run(need("cc"), "-std=c99", *STRICT.split(), "-I.", "-fsyntax-only", *sources, cwd=tmp_path) == ""
