@@ -130,8 +130,9 @@ def _steady_rows(well: _Well) -> Array:
 def _draw_injections(wells: Sequence[_Well], count: int, rng: np.random.Generator) -> float:
     """Fill in each well's injections, in order of time. Return the hours that they were drawn from."""
     places = [(well, row) for well in wells for row in _steady_rows(well).tolist()]
-    for number, place in enumerate(rng.integers(len(places), size=count) if places else ()):
-        well, row = places[place]
+    for number in range(count if places else 0):
+        # One draw from each equal share of the time: as uniform as free draws, with less luck in the result.
+        well, row = places[int((number + rng.random()) / count * len(places))]
         start = float(well.bins.time[row]) - STEP_S * rng.random()
         well.injections.append(_Injection(row, start, ("gain", "loss")[number % 2], RATES[number % len(RATES)]))
     for well in wells:
