@@ -80,7 +80,7 @@ static double dn_heuristic_sure(const double *details, int n)
 
     for (int k = 0; k < n; k++)
         total += details[k] * details[k];
-    if ((total - n) / n < pow(log2(n), 1.5) / sqrt(n))
+    if ((total - n) / n < log2(n) * sqrt(log2(n)) / sqrt(n))
         return universal;
     for (int k = 0; k < n; k++) {
         const double square = details[k] * details[k];

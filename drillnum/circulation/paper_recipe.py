@@ -12,7 +12,7 @@ import numpy as np
 from drillnum._base.types import Array, Progress
 from drillnum.circulation.wells import Well
 from drillnum.models.bilstm import BiLSTMRegressor
-from drillnum.preprocess.scaling import MinMaxScaler
+from drillnum.preprocess.scaling import CONSTANT_RANGE, MinMaxScaler
 from drillnum.preprocess.windows import Examples, stack_windows
 from drillnum.reference.paper_inputs import scaled_rows
 from drillnum.stats.metrics import rmse
@@ -49,7 +49,7 @@ def rank_channels(wells: Sequence[Well], candidates: Sequence[str]) -> dict[str,
     Only channels that vary in at least half of the wells are ranked.
     """
     tables = [well.select(candidates).values[well.split.train] for well in wells]
-    alive = np.mean([np.fmax.reduce(table) > np.fmin.reduce(table) for table in tables], axis=0) >= 0.5
+    alive = np.mean([_varies(table) for table in tables], axis=0) >= 0.5
     rho = spearman(np.concatenate(tables), np.concatenate([well.label[well.split.train] for well in wells]))
     return {candidates[k]: float(rho[k]) for k in strongest_first(rho) if alive[k] and not np.isnan(rho[k])}
 
@@ -81,3 +81,8 @@ def errors_by_count(
         residuals = subset.residuals(trial, subset.examples("validation", window))
         errors.append(rmse(residuals, np.zeros_like(residuals)))
     return errors
+
+
+def _varies(table: Array) -> Array:
+    """Mark the columns that change by more than the rounding of a constant's bin means."""
+    return np.fmax.reduce(table) - np.fmin.reduce(table) > CONSTANT_RANGE * np.fmax.reduce(np.abs(table))

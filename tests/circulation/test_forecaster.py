@@ -187,7 +187,7 @@ def test_the_field_score_comes_from_a_network_blind_to_the_test_rows():
 def test_a_telling_column_ranks_first_and_a_dead_one_not_at_all():
     rng, rows = np.random.default_rng(0), 1500
     pit = 80 + rng.normal(0, 0.05, rows).cumsum()
-    channels = {"pit_volume": pit, "noise": rng.normal(size=rows), "dead": np.zeros(rows)}
+    channels = {"pit_volume": pit, "noise": rng.normal(size=rows), "dead": rng.normal(3883.2, 1e-12, rows)}
     channels["omen"] = pit - np.roll(pit, -30)
     model = LossForecaster("paper", n_inputs=1, **{**SMALL, "epochs": 15})
     model.fit(Log("well", 20.0 * np.arange(rows), channels))
