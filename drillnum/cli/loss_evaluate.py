@@ -18,8 +18,7 @@ from drillnum.circulation.forecast_scoring import hold_out_wells, summarize_fore
 from drillnum.cli.console import check_output, check_report, format_table, notice, open_output, progress_line
 from drillnum.cli.forecast_options import add_forecaster_options, forecaster_from_args, read_training_wells
 from drillnum.cli.forecast_tables import format_forecast_scores
-from drillnum.cli.reading import add_reader_options
-from drillnum.io.events import read_events
+from drillnum.cli.reading import add_reader_options, read_known_events
 from drillnum.reference.balance import CHANNELS
 from drillnum.report import write_page
 from drillnum.report.loss import evaluation_report
@@ -43,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
     check_output(args.output, inputs)
     check_report(args.report, inputs, [args.output])
     forecaster = forecaster_from_args(args)
-    events = read_events(args.events) if args.events else ()
+    events = read_known_events(args)
     logs = read_training_wells(args, also=CHANNELS)
     scores: dict[str, Any] = {}
     held_out = []

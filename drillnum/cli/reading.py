@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from drillnum import io
+from drillnum._base.events import Event
 from drillnum._base.records import Log, MudChecks
 from drillnum.cli.console import notice
 from drillnum.io.channels import MUD_PROPERTIES
@@ -91,6 +92,24 @@ def read_table(path: str, args: argparse.Namespace, required: Collection[str] = 
     checks = io.read_mud_checks(as_source(path), required=required, **reader_arguments(args))
     print_notes(checks.notes)
     return checks
+
+
+def read_known_events(args: argparse.Namespace) -> list[Event]:
+    """Read `args.events`, if given, and point out those of wells that are not among `args.wells`."""
+    from drillnum.io.events import read_events
+    from drillnum.io.sources import source_names
+
+    if not args.events:
+        return []
+    options = {name: getattr(args, name) for name in ("date_order", "decimal", "encoding", "profile")}
+    events = read_events(as_source(args.events), **options)
+    wells = [source_names(as_source(path))[0] for path in args.wells]
+    if others := sorted({event.well for event in events} - set(wells)):
+        notice(
+            f"{args.events}: the events of {', '.join(map(repr, others))} are not used, as no log has that name. "
+            f"The logs are {', '.join(map(repr, wells))}."
+        )
+    return events
 
 
 def survey_source(path: str, args: argparse.Namespace, channels: Collection[str] | None = None) -> "Survey":

@@ -10,9 +10,8 @@ from collections import Counter
 from drillnum._base.errors import InputError
 from drillnum._base.threads import resolve_jobs
 from drillnum.cli.console import format_duration, notice, progress_line
-from drillnum.cli.reading import add_reader_options, read_table, read_well
+from drillnum.cli.reading import add_reader_options, read_known_events, read_table, read_well
 from drillnum.io.channels import LOG_CHANNELS, SINGLE_PUMPS
-from drillnum.io.events import read_events
 from drillnum.reproduction.filtration import filtration_study
 from drillnum.reproduction.loss import loss_study
 from drillnum.reproduction.run import Reproduction
@@ -27,7 +26,7 @@ drillnum reproduce --wells well-a.csv well-b.csv --mud checks.csv -o report
 def _loss(args: argparse.Namespace, budget: Budget) -> Study:
     if not args.wells:
         return loss_study(None, budget)
-    events = read_events(args.events) if args.events else ()
+    events = read_known_events(args)
     channels = [name for name in LOG_CHANNELS if name not in SINGLE_PUMPS]
     return loss_study([read_well(path, args, channels, ["pit_volume"]) for path in args.wells], budget, events)
 

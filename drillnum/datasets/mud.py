@@ -5,16 +5,15 @@ same in every well, apart from an offset for the well and a slow drift for its t
 such a relation, so a score on this data says nothing about them.
 """
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from drillnum._base.records import MudChecks
 from drillnum._base.types import Array
 from drillnum._base.validation import check_whole, make_generator
-from drillnum.io.units import Conversion, conversion
+from drillnum.io.units import KG_M3_PER_PCF
 
-KG_M3_PER_PCF = cast(Conversion, conversion("density", "pcf")).factor
 MAX_CHECKS = 5_000_000
 _FIRST_CHECK = 1_704_088_800.0  # 2024-01-01 06:00
 _CHECK_INTERVAL_S = 8 * 3600.0

@@ -28,6 +28,7 @@ from drillnum.io.stamps import DAY, UNREADABLE, cell_text, midnights, settle_ord
 from drillnum.io.survey import Survey, refuse
 from drillnum.io.table import Block, Table, Tally, join_blocks
 from drillnum.io.timing import TimeReader
+from drillnum.io.writers import unguarded
 
 _SUMMARY_WORDS = frozenset(
     {"total", "totals", "grandtotal", "subtotal", "sum", "average", "avg", "mean", "min", "max",
@@ -129,7 +130,7 @@ def _well_name(text: str) -> str:
     """One spelling for the ways in which a name gets typed: "North - 7" is "North-7"."""
     name = " ".join(unicodedata.normalize("NFC", text[:200]).split())
     name = re.sub(r" ?[-\u2010-\u2015] ?", "-", "".join(c for c in name if unicodedata.category(c) != "Cc"))
-    return name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name  # as write_csv guards it
+    return unguarded(name)
 
 
 def _wells(table: Table, block: Block, survey: Survey) -> tuple[NDArray[np.str_], list[int]]:

@@ -188,8 +188,11 @@ def midnights(dates: Dates, order: str) -> Array:
     return np.repeat(days[inverse], np.diff(starts, append=len(dates)))
 
 
-def settle_order(stamps: Stamps, stated: str | None, origin: str) -> str | None:
-    """The day/month order: as stated, or as the dates prove. None where no date depends on it."""
+def settle_order(stamps: Stamps, stated: str | None, origin: str, *, sparse: bool = False) -> str | None:
+    """The day/month order: as stated, or as the dates prove. None where no date depends on it.
+
+    `sparse` dates, such as those of events, may well lie years apart.
+    """
     is_open = has_open_order(stamps.dates)
     dates = np.unique(stamps.dates[is_open])
     days = {order: midnights(dates, order) for order in ("mdy", "dmy", "ymd")}
@@ -210,7 +213,7 @@ def settle_order(stamps: Stamps, stated: str | None, origin: str) -> str | None:
         return fitting[0] if len(fitting) == 1 else None
     # Nobody logs once a year, so 14/03/26 then 15/03/26 do not begin with the year.
     yearly = [order for order in fitting if np.diff(np.sort(days[order][possible])).min(initial=np.inf) > 300 * DAY]
-    fitting = [order for order in fitting if order not in yearly] or fitting
+    fitting = [order for order in fitting if sparse or order not in yearly] or fitting
     unbroken = {order: _midnights_crossed(stamps, order) for order in fitting}
     best = [order for order in fitting if unbroken[order] == max(unbroken.values())]
     if len(best) > 1:

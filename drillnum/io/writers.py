@@ -29,6 +29,11 @@ def _text(value: object) -> str:
     return text
 
 
+def unguarded(text: str) -> str:
+    """Text without the apostrophe that `write_csv` put before it."""
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+
+
 def _cells(values: Any) -> list[str]:
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
         # 15 digits hide the last-place noise of a unit conversion and lose nothing measured.

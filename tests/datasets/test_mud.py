@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from drillnum.datasets import simulate_mud
-from drillnum.datasets.mud import KG_M3_PER_PCF
+from drillnum.io.units import KG_M3_PER_PCF
 from drillnum.reproduction.filtration.printed import TABLE_1
 from drillnum.stats.summary import summary_statistics
 

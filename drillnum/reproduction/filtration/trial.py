@@ -7,7 +7,6 @@ import numpy as np
 
 from drillnum._base.records import MudChecks
 from drillnum._base.types import Array
-from drillnum.datasets.mud import KG_M3_PER_PCF
 from drillnum.filtration.analysis import noise_robustness, split_sensitivity, verify_on_well
 from drillnum.filtration.folds import held_out_units, random_split
 from drillnum.filtration.history import arrange
@@ -16,6 +15,7 @@ from drillnum.filtration.interpret import partial_dependence, shapley_values
 from drillnum.filtration.model import FiltrationModel
 from drillnum.filtration.screening import screen_outliers
 from drillnum.filtration.training import PAPER_MODELS, paper_regressor
+from drillnum.io.units import KG_M3_PER_PCF
 from drillnum.report import thin
 from drillnum.stats import metrics
 
