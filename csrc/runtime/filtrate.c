@@ -18,11 +18,11 @@ static double filtrate_excess(double value, double low, double high) {
     return beyond <= 0.0 ? 0.0 : beyond >= high - low ? 1.0 : beyond / (high - low);
 }
 
-static dn_real filtrate_volume(double level) { return (dn_real)expm1(fmax(level, 0.0)); }
+static double filtrate_volume(double level) { return expm1(fmax(level, 0.0)); }
 
 DN_API dn_filtrate_estimate dn_estimate_filtrate(const dn_filtrate_settings *s, const dn_mud_check *now,
-                                                 dn_real last_ml, const dn_mud_check *last) {
-    dn_filtrate_estimate out = {(dn_real)NAN, (dn_real)NAN, (dn_real)NAN, 1, DN_FILTRATE_NO_TEST};
+                                                 double last_ml, const dn_mud_check *last) {
+    dn_filtrate_estimate out = {NAN, NAN, NAN, 1, DN_FILTRATE_NO_TEST};
     const size_t n = s->n_inputs;
     const int tested = !s->as_published && !isnan(last_ml);
     const double regressed = filtrate_regressed_level(s, now->regression);
@@ -41,7 +41,7 @@ DN_API dn_filtrate_estimate dn_estimate_filtrate(const dn_filtrate_settings *s, 
             out.basis = DN_FILTRATE_TEST_ALONE;
             level = last_level + s->gap_weight_alone * (level - last_level);
         } else {
-            const dn_real *weight = s->change_weight;
+            const double *weight = s->change_weight;
             const double regressed_then = filtrate_regressed_level(s, last->regression);
             const double gap = filtrate_untested_level(s, regressed_then) - last_level;
             double squares = 0.0, movement;

@@ -80,6 +80,14 @@ def test_filtration_follows_each_wells_tests(tmp_path, precision):
     assert set(got["basis"]) == {"no_test", "test_alone", "tracked"} and 0 < got["out_of_range"].mean() < 1
 
 
+def test_float_does_not_flag_the_ends_of_the_training_range(tmp_path):
+    model, training = fitted("filtration"), simulate_mud(wells=4, checks=120)
+    rows = np.column_stack([training.columns[name] for name in ("density", "funnel_viscosity", "filtrate")])
+    text = rows_as_csv(rows).replace("0,1,2", "density_kg_per_m3,funnel_viscosity_s_per_qt,filtrate_ml", 1)
+    got = run_example(built(model, tmp_path, precision="float"), text)
+    assert not got["out_of_range"].any()
+
+
 def test_filtration_gives_no_volume_for_an_impossible_mud(tmp_path):
     text = "density_kg_per_m3,funnel_viscosity_s_per_qt\n9.2,45\n1100,10\n1100,inf\n1100,45\n"
     got = run_example(built(fitted("filtration"), tmp_path), text)
