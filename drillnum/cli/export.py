@@ -26,7 +26,9 @@ drillnum export loss.npz --format onnx -o network.onnx
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a saved loss model, filtration model or regressor")
-    parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder; for ONNX, or a .onnx file")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", required=True, help="a folder; for ONNX it may be a .onnx file"
+    )
     parser.add_argument("--format", choices=("c", "onnx"), default="c", help="(default: c)")
     parser.add_argument("--prefix", metavar="NAME", help="starts every C name of this model (default: drillnum)")
     parser.add_argument("--precision", choices=PRECISIONS, help="the C type of the weights (default: the model's own)")
@@ -42,12 +44,9 @@ def run(args: argparse.Namespace) -> None:
     if args.format == "onnx":
         if options or limits:
             raise InputError("The prefix, the precision and the monitor's limits belong to C. Leave them out for ONNX.")
-        is_file = args.output.lower().endswith(".onnx")
-        path = args.output if is_file else os.path.join(args.output, "network.onnx")
-        if os.path.exists(path):
-            check_output(path, [args.model])
-        export_onnx(model, path)
-        notice(f"Wrote the bare network to {path}.")
+        if os.path.isfile(args.output):
+            check_output(args.output, [args.model])
+        notice(f"Wrote the bare network to {export_onnx(model, args.output)}.")
         return
     if limits and not isinstance(model, LossForecaster):
         raise InputError(f"The monitor's limits need a loss model, and {args.model} is not one. Leave them out.")

@@ -16,17 +16,26 @@ from drillnum.models.bilstm import BiLSTMRegressor
 _OPSET, _IR_VERSION = 14, 8  # old enough for the runtimes that embedded users have
 
 
-def export_onnx(model: Model, path: FilePath) -> None:
-    """Write a BiLSTMRegressor, or the bare network of a LossForecaster, without the steps before and after it."""
+def export_onnx(model: Model, path: FilePath) -> Path:
+    """Write a BiLSTMRegressor, or the bare network of a LossForecaster, without the steps before and after it.
+
+    A `path` that does not end in .onnx is a folder, which gets network.onnx.
+    """
     if isinstance(model, Model):
         model._check_fitted()
     network = getattr(model, "network_", model)
     if not isinstance(network, BiLSTMRegressor):
         raise InputError(f"ONNX export is for LSTM networks, and a {type(model).__name__} has none. Export it as C.")
     content = network_to_onnx(network).SerializeToString()
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(path, "wb") as file:
+    target = Path(path)
+    if target.suffix.lower() != ".onnx":
+        target /= "network.onnx"
+        if target.is_file() and b"drillnum" not in target.read_bytes()[:16]:  # where the producer's name stands
+            raise InputError(f"{target} was not written by drillnum. Move it away, or name another .onnx file.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(target, "wb") as file:
         file.write(content)
+    return target
 
 
 def network_to_onnx(network: BiLSTMRegressor) -> Any:

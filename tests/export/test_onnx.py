@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support.exports import fitted, network
 
+from drillnum import InputError
 from drillnum.export import export_onnx
 
 
@@ -47,3 +48,13 @@ def test_missing_extra_is_named(cli, tmp_path, monkeypatch):
     fitted("network").save(tmp_path / "model.npz")
     done = cli("export", tmp_path / "model.npz", "--format", "onnx", "-o", tmp_path / "out")
     assert done.status != 0 and "[onnx]" in done.err and not (tmp_path / "out").exists()
+
+
+def test_only_our_own_file_in_a_folder_is_replaced(tmp_path):
+    pytest.importorskip("onnx")
+    path = export_onnx(fitted("network"), tmp_path)
+    assert export_onnx(fitted("quantiles"), tmp_path) == path
+    path.write_text("mine")
+    with pytest.raises(InputError, match="not written by drillnum"):
+        export_onnx(fitted("network"), tmp_path)
+    assert path.read_text() == "mine"
