@@ -69,6 +69,8 @@ def read_archive(
 
 
 def _read_arrays(file: Any) -> dict[str, Array]:
+    if file.read(2) != b"PK":
+        raise InputError("it is not a file that drillnum saved; check the order of the arguments")
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError("it unpacks to more than 1 GiB")

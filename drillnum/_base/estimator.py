@@ -36,6 +36,8 @@ class Regressor(Model):
         target = as_target(y, len(table))
         self.n_features_in_ = table.shape[1]
         self.trained_on_ = {"shape": table.shape, "sha256": digest(table, target)}
+        if names := _column_names(X):
+            self.trained_on_["columns"] = names
         return table, target
 
     def _prediction_data(self, X: Any) -> Array:
@@ -43,6 +45,8 @@ class Regressor(Model):
         self._check_fitted()
         table = as_table(X)
         self._check_width(table.shape[1])
+        if (fitted := self.trained_on_.get("columns")) and (names := _column_names(X)) and names != fitted:
+            raise InputError(f"X has the columns {names}, but the model was fitted on {fitted}. Pass X[{fitted}].")
         return table
 
     def _check_width(self, columns: int) -> None:
@@ -56,3 +60,9 @@ class Regressor(Model):
         from sklearn.utils import RegressorTags, Tags, TargetTags
 
         return Tags(estimator_type="regressor", target_tags=TargetTags(required=True), regressor_tags=RegressorTags())
+
+
+def _column_names(X: Any) -> list[str]:
+    """A frame's headings, or none where its columns are only numbered."""
+    names = list(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else []

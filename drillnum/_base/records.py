@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from drillnum._base.errors import InputError
 from drillnum._base.types import Array
 
 Clock: TypeAlias = Literal["utc", "local", "elapsed"]
@@ -65,6 +66,15 @@ class MudChecks:
         """Return the checks that a slice, mask or index selects."""
         columns = {name: values[index] for name, values in self.columns.items()}
         return MudChecks(self.name, columns, self.well[index], self.time[index], self.line[index], self.simulated)
+
+
+def check_record(value: object, kind: type[Log | MudChecks]) -> None:
+    """Refuse a path, a frame or anything else that has not been through its reader."""
+    if not isinstance(value, kind):
+        wanted, reader = ("a Log", "read_log") if kind is Log else ("MudChecks", "read_mud_checks")
+        raise InputError(
+            f"Expected {wanted}, not {type(value).__name__}. Pass a file, a frame or a dict through drillnum.{reader}."
+        )
 
 
 def format_times(time: Array, clock: Clock) -> list[str]:

@@ -1,7 +1,7 @@
 """Warn of losses and kicks from a rig's samples, live or in replay."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,11 +9,12 @@ import numpy as np
 
 from drillnum._base.archive import digest, read_archive, write_archive
 from drillnum._base.errors import InputError
-from drillnum._base.records import Clock, Log, format_times
+from drillnum._base.records import Clock, Log, check_record, format_times
 from drillnum._base.types import Array, FilePath
 from drillnum._base.validation import check_positive
 from drillnum.backend.monitor import Detector
 from drillnum.circulation.reasons import LOSS_GRADES, reason
+from drillnum.io.channels import LOG_CHANNELS, column_name
 from drillnum.preprocess.binning import Binner, Bins, log_samples
 from drillnum.reference.balance import CHANNELS
 from drillnum.reference.monitor import STATES, STEP_S, Cause, Settings, is_monitored
@@ -139,6 +140,7 @@ class Monitor:
 
     def replay(self, log: Log) -> Readings:
         """Judge a whole log from a fresh start."""
+        check_record(log, Log)
         if "pit_volume" not in log.channels:
             raise InputError(f"{log.name} has no pit_volume, which alarms need. Name its column when reading the log.")
         self.reset()
@@ -146,6 +148,7 @@ class Monitor:
 
     def push(self, log: Log) -> Readings:
         """Add samples, and judge the bins that they finish. A channel that the log lacks is missing."""
+        check_record(log, Log)
         if len(log) > _BLOCK:
             return _join([self.push(log.rows(slice(row, row + _BLOCK))) for row in range(0, len(log), _BLOCK)])
         bins = self._binner.push(log.time, log_samples(log, CHANNELS))
@@ -153,6 +156,8 @@ class Monitor:
 
     def update(self, time: float, sample: Mapping[str, float | None]) -> list[Reading]:
         """Add one sample, in seconds and SI units by channel. Return the changes of state that it brings."""
+        if not self.state:  # only at the start: a stray name must never stop a running monitor
+            self._check_names(sample.keys())
         if self._stream:
             channels = {name: np.array([sample[name]], np.float64) for name in self.channels if name in sample}
             return self.push(Log("live", np.array([time], np.float64), channels)).changes()
@@ -177,6 +182,12 @@ class Monitor:
     def load_state(self, path: FilePath) -> None:
         """Carry on from `save_state`. With another model than before, only the forecast starts afresh."""
         read_archive(path, self._restore, remedy="Name the file that the monitor wrote, or remove it to start afresh.")
+
+    def _check_names(self, names: Collection[str]) -> None:
+        """Refuse a channel under its CSV heading, such as flow_out_m3_per_s, which would pass for a dead sensor."""
+        for channel in self.channels:
+            if channel not in names and (heading := column_name(channel, LOG_CHANNELS)) in names:
+                raise InputError(f"The sample has {heading!r}, which is no channel. Name it {channel!r}.")
 
     def _restore(self, content: Any) -> None:
         saved = content.get("monitor", {})

@@ -12,6 +12,7 @@ from typing import IO, Any
 from drillnum._base.atomic import atomic_write
 from drillnum._base.errors import InputError
 from drillnum._base.types import Progress
+from drillnum.io.file_names import WORKBOOK_SUFFIXES, is_table_name
 
 _REDRAW_SECONDS = 0.1
 
@@ -25,8 +26,8 @@ def open_output(path: str | None) -> AbstractContextManager[IO[Any]]:
     return nullcontext(sys.stdout) if path in (None, "-") else atomic_write(str(path))
 
 
-def check_output(path: str | None, inputs: Sequence[str] = ()) -> None:
-    """Refuse, before any long work, an output file that cannot be written or that is one of the inputs."""
+def check_output(path: str | None, inputs: Sequence[str | None] = ()) -> None:
+    """Refuse, before any long work, an output file that cannot be written or that is, or would become, an input."""
     if path is None or path == "-":
         return
     folder = os.path.dirname(path) or "."
@@ -34,11 +35,29 @@ def check_output(path: str | None, inputs: Sequence[str] = ()) -> None:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), folder)
     if os.path.isdir(path):
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
-    if os.path.exists(path) and any(os.path.exists(other) and os.path.samefile(path, other) for other in inputs):
-        raise InputError(f"{path} is also an input, and writing there would destroy it. Name another output file.")
+    if not os.access(place := path if os.path.exists(path) else folder, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), place)
+    for other in filter(os.path.exists, filter(None, inputs)):
+        if os.path.exists(path) and os.path.samefile(path, other):
+            raise InputError(f"{path} is also an input, and writing there would destroy it. Name another output file.")
+        if is_table_name(path) and os.path.samefile(folder, other):
+            raise InputError(f"{path} is in {other}, whose tables are all read as one well. Write it somewhere else.")
+    if path.lower().endswith((".gz", *WORKBOOK_SUFFIXES)):
+        raise InputError(f"{path}: drillnum writes no workbooks or gzip. Name a plain file; a spreadsheet opens .csv.")
 
 
-def check_report(path: str | None, inputs: Sequence[str], outputs: Sequence[str | None]) -> None:
+def check_model_output(path: str, inputs: Sequence[str | None]) -> None:
+    """As `check_output`, for a model. With its name forgotten, as in `-o *.csv`, it would replace a table."""
+    from zipfile import is_zipfile
+
+    check_output(path, inputs)
+    if path == "-":
+        raise InputError("A model cannot go to standard output. Give -o a file name, such as model.npz.")
+    if is_table_name(path) and os.path.isfile(path) and not is_zipfile(path):
+        raise InputError(f"The model would replace the table {path}. Give -o another name, such as model.npz.")
+
+
+def check_report(path: str | None, inputs: Sequence[str | None], outputs: Sequence[str | None]) -> None:
     """As `check_output`, for a page that must not replace the command's other outputs either."""
     check_output(path, inputs)
     if path == "-" or (path and os.path.realpath(path) in [os.path.realpath(other) for other in outputs if other]):

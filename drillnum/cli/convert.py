@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [args.well])
+    check_output(args.output, [args.well, args.profile])
     survey = survey_source(args.well, args, args.channels)
     refuse(survey.problems)
     print_notes(survey.notes)

@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [args.table])
-    check_report(args.report, [args.table], [args.output])
+    check_output(args.output, [args.table, args.profile])
+    check_report(args.report, [args.table, args.profile], [args.output])
     checks = read_table(args.table, args)
     models = {name: model_from_args(name, args) for name in args.model or ["default"]}
     with progress_line("Evaluating") as progress:

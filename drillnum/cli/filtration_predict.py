@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [path for path in (args.model, args.table) if path])
+    check_output(args.output, [args.model, args.table, args.profile])
     model = load(args.model)
     if not isinstance(model, FiltrationModel):
         raise InputError(f"{args.model} holds a {type(model).__name__}. Give a model from `drillnum filtration train`.")
@@ -84,7 +84,10 @@ def _checks(model: FiltrationModel, args: argparse.Namespace) -> MudChecks:
     checks = read_table(args.table, args, required=())  # so that every row comes back, and every test counts
     for name in BASIC_INPUTS:
         if np.isnan(checks.columns[name]).all():
-            raise InputError(f"{args.table} has no usable {name}. Name its column with --map {name}=COLUMN.")
+            raise InputError(
+                f"{args.table} has no usable {name}. Name its column with --map {name}=COLUMN, or give its unit "
+                f"with --unit {name}=UNIT; `drillnum inspect` shows what is missing."
+            )
     return checks
 
 

@@ -3,7 +3,7 @@
 import argparse
 import textwrap
 
-from drillnum.cli.console import check_output, notice, progress_line
+from drillnum.cli.console import check_model_output, notice, progress_line
 from drillnum.cli.filtration_options import MODEL_HELP, add_training_options, model_from_args
 from drillnum.cli.reading import read_table
 from drillnum.filtration.calibration import MIN_PAIRS
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [args.table])
+    check_model_output(args.output, [args.table, args.profile])
     checks = read_table(args.table, args)
     with progress_line("Training") as progress:
         model = model_from_args(args.model, args).fit(checks, progress)

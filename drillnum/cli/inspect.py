@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [args.well])
+    check_output(args.output, [args.well, args.profile])
     check_output(args.write_profile)
     if args.write_profile and os.path.isfile(args.write_profile):
         raise InputError(f"{args.write_profile} exists and may hold your edits. Name a new file, or delete it first.")

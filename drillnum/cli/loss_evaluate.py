@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs = [path for path in (*args.wells, args.events, args.profile) if path]
+    inputs = [*args.wells, args.events, args.profile]
     check_output(args.output, inputs)
     check_report(args.report, inputs, [args.output])
     forecaster = forecaster_from_args(args)

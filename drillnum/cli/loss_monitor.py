@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs = [path for path in (args.source, args.model, args.profile) if path]
+    inputs = [args.source, args.model, args.profile]
     check_output(args.output, inputs)
     check_output(args.state, inputs)
     if args.state and os.path.realpath(args.state) == os.path.realpath(args.output or "-"):
@@ -100,8 +100,9 @@ def _lines(readings: Readings, clock: Clock, args: argparse.Namespace) -> Iterat
 
 
 def _replay(monitor: Monitor, args: argparse.Namespace) -> None:
+    options = reader_arguments(args, monitor.channels)
     with SpooledTemporaryFile(2**20, "w+", encoding="utf-8") as lines:
-        for piece, is_first in read_pieces(args.source, monitor.channels, ["pit_volume"], reader_arguments(args)):
+        for piece, is_first in read_pieces(args.source, monitor.channels, ["pit_volume"], options):
             if is_first:
                 _start(monitor, args)
                 lines.seek(0)

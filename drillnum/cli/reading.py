@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from drillnum import io
+from drillnum._base.errors import InputError
 from drillnum._base.events import Event
 from drillnum._base.records import Log, MudChecks
 from drillnum.cli.console import notice
-from drillnum.io.channels import MUD_PROPERTIES
+from drillnum.io.channels import LABELS, LOG_CHANNELS, MUD_PROPERTIES
 from drillnum.io.options import CHOICES, ReaderArguments, resolve_options
 
 if TYPE_CHECKING:  # the parsers load only when a command reads
@@ -49,8 +50,14 @@ def add_reader_options(parser: argparse.ArgumentParser) -> None:
     add("--profile", metavar="FILE.toml", help="a file that holds these options, for all wells or for each")
 
 
-def reader_arguments(args: argparse.Namespace) -> ReaderArguments:
-    """The parsed options, as keyword arguments for any reader."""
+def reader_arguments(args: argparse.Namespace, channels: Collection[str] | None = None) -> ReaderArguments:
+    """The parsed options, as keyword arguments for a reader of `channels`, or of all."""
+    for name, column in args.map:
+        if channels is not None and name not in (*LOG_CHANNELS, *MUD_PROPERTIES, *LABELS, *channels):
+            raise InputError(
+                f"--map {name}={column} would do nothing, as {name!r} is no channel or input. "
+                f"Write CHANNEL=COLUMN, with one of: {', '.join(channels)}."
+            )
     return ReaderArguments(
         columns=dict(args.map),
         units=dict(args.unit),
@@ -82,7 +89,7 @@ def read_well(
     path: str, args: argparse.Namespace, channels: Collection[str] | None = None, required: Collection[str] = ()
 ) -> Log:
     """Read a log as `read_log` does, with the command's reader options."""
-    log = io.read_log(as_source(path), channels=channels, required=required, **reader_arguments(args))
+    log = io.read_log(as_source(path), channels=channels, required=required, **reader_arguments(args, channels))
     print_notes(log.notes)
     return log
 
@@ -119,7 +126,7 @@ def survey_source(path: str, args: argparse.Namespace, channels: Collection[str]
     from drillnum.io.sources import source_names
 
     source = as_source(path)
-    options = resolve_options(source_names(source), reader_arguments(args))
+    options = resolve_options(source_names(source), reader_arguments(args, channels))
     return survey_either(source, options, Request(channels, channels or ()))
 
 
@@ -140,5 +147,5 @@ def stream_well(
         required=required,
         keep_alive=args.keep_alive,
         notify=notice,
-        **reader_arguments(args),
+        **reader_arguments(args, channels),
     )

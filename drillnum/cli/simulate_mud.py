@@ -2,7 +2,7 @@
 
 import argparse
 
-from drillnum.cli.console import open_output
+from drillnum.cli.console import check_output, open_output
 from drillnum.datasets import simulate_mud
 from drillnum.io import write_mud_checks
 
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_output(args.output)
     checks = simulate_mud(wells=args.wells, checks=args.checks, test_every=args.test_every, random_state=args.seed)
     with open_output(args.output) as file:
         write_mud_checks(checks, file)

@@ -16,6 +16,7 @@ from drillnum.cli.console import check_output, notice, open_output
 from drillnum.datasets import Incident, simulate_well
 from drillnum.io import write_log
 from drillnum.io.events import write_events
+from drillnum.io.sources import source_names
 
 EXAMPLE = "drillnum simulate well -o well.csv --seed 1 --hours 12 --loss 9 --events events.csv"
 
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         write_log(well.log, file)
     if args.events:
         # A log read from a file is known by the file's name.
-        name = well.log.name if args.output in (None, "-") else os.path.splitext(os.path.basename(args.output))[0]
+        name = well.log.name if args.output in (None, "-") else source_names(args.output)[0]
         with open_output(args.events) as file:
             write_events([replace(event, well=name) for event in well.events], well.log.clock, file)
     notice(f"Simulated {args.hours:g} h in {len(well.log):,} rows.")

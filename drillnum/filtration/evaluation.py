@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from drillnum._base.errors import InputError
-from drillnum._base.records import MudChecks
+from drillnum._base.records import MudChecks, check_record
 from drillnum._base.types import Array, Progress
 from drillnum._base.validation import make_generator
 from drillnum.filtration.folds import deal_folds, held_out_units
@@ -62,6 +62,7 @@ def evaluate(
     Each well is held out in turn, or 20 groups of wells if there are more. A table of one well is cut into five
     stretches instead, which says nothing about another well.
     """
+    check_record(checks, MudChecks)
     models = models or {"default": FiltrationModel(random_state=random_state)}
     complete = complete_rows(checks)
     scored, rng = checks.rows(complete), make_generator(random_state)

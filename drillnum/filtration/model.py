@@ -7,7 +7,7 @@ import numpy as np
 
 from drillnum._base.errors import InputError
 from drillnum._base.model import Model
-from drillnum._base.records import MudChecks
+from drillnum._base.records import MudChecks, check_record
 from drillnum._base.types import Array, Progress
 from drillnum._base.validation import as_table, check_shape
 from drillnum.backend.filtrate import estimate_filtrate
@@ -71,6 +71,7 @@ class FiltrationModel(Model):
         """Fit to the checks that have a density, a viscosity and a filtrate."""
         from drillnum.filtration.training import train
 
+        check_record(checks, MudChecks)
         fitted = train(checks, **self.get_params(), progress=progress or (lambda done, total, note: None))
         self.regressor_, self.inputs_, self.typical_inputs_, settings, self.trained_on_ = fitted
         self.settings_ = settings._asdict()
@@ -82,6 +83,7 @@ class FiltrationModel(Model):
         `last` is a test from before the table's first row. `same_day=False` ignores tests of the check's own day.
         """
         self._check_fitted()
+        check_record(checks, MudChecks)
         inputs = input_table(checks, self.inputs_, self.typical_inputs_)
         history, filtrate = arrange(checks), filtrate_column(checks)
         before = history.latest(np.isfinite(filtrate), earlier_day=not same_day)
@@ -89,7 +91,7 @@ class FiltrationModel(Model):
         last_ml = np.where(untested, np.nan, filtrate[before])
         then = Checks(inputs[before], now.regression[before])
         if last is not None:
-            self._check_last_test_applies(checks)
+            self._check_last_test(last, checks)
             last_ml[untested] = last.checked_filtrate()
             given = self._regress(last.inputs_like(inputs[untested]))
             then.inputs[untested], then.regression[untested] = given
@@ -121,7 +123,9 @@ class FiltrationModel(Model):
         regression[complete] = self.regressor_.predict(inputs[complete])
         return Checks(inputs, regression)
 
-    def _check_last_test_applies(self, checks: MudChecks) -> None:
+    def _check_last_test(self, last: object, checks: MudChecks) -> None:
+        if not isinstance(last, LastTest):
+            raise InputError(f"last is {last!r}. Give a drillnum.filtration.LastTest(filtrate_ml, density, funnel).")
         if self.settings_["as_published"]:
             raise InputError("The paper's models do not use a last test. Leave it out, or train the default model.")
         if (checks.well != checks.well[:1]).any():

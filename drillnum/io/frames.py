@@ -29,8 +29,8 @@ def read_frame(frame: Any, origin: str) -> Table:
         series = [(column.name, column) for column in frame.get_columns()]
     elif hasattr(frame, "columns") and hasattr(frame, "index"):
         series = list(frame.items())
-        if frame.index.name is not None or frame.index.dtype.kind in "MmO":
-            series.append((frame.index.name or "index", frame.index))
+        levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+        series += [(level.name or "index", level) for level in levels if level.name or level.dtype.kind in "MmO"]
     elif isinstance(frame, np.ndarray) and frame.dtype.names:
         series = [(name, frame[name]) for name in frame.dtype.names]
     else:

@@ -33,6 +33,9 @@ from drillnum.io.timing import TimeReader
 _MOST_WELLS = 5  # named in a message
 _MOST_UNTIMED = 0.05  # a larger share of unreadable times is a format that we misjudge
 
+# A usual reading outside these is the mark of a wrong unit, and would leave the monitor blind.
+_PLAUSIBLE = {"pit_volume": (2.0, 3000.0, "m3"), "standpipe_pressure": (0.0, 2e8, "Pa")}
+
 
 @dataclass
 class _Part:
@@ -259,6 +262,22 @@ def _merge(
     survey.notes += timeline.describe(
         [part.table for part in parts], [part.lines for part in parts], survey.options.well
     )
+    survey.notes += _implausible(channels, survey.options.well)
     ordered = {name: channels[name] for name in [*LOG_CHANNELS, *channels] if name in channels}
     simulated = any(part.simulated for part in parts)
     return Log(survey.options.well, timeline.time, ordered, clock, simulated, tuple(survey.notes))
+
+
+def _implausible(channels: dict[str, Array], well: str) -> list[str]:
+    """A note for each essential channel whose size no rig has. Nothing is changed."""
+    notes = []
+    for name, (low, high, unit) in _PLAUSIBLE.items():
+        values = channels.get(name, np.empty(0))
+        readings = np.count_nonzero(values > 0)
+        for side, limit, count in (
+            ("under", low, np.count_nonzero((values > 0) & (values < low))),
+            ("over", high, np.count_nonzero(values > high)),
+        ):
+            if 2 * count > readings:
+                notes.append(f"{well}: {name} is mostly {side} {limit:,.0f} {unit}. Check its column and its unit.")
+    return notes

@@ -13,6 +13,7 @@ from typing import IO, Any
 from drillnum._base.errors import InputError, RigFileError
 from drillnum.io import limits
 from drillnum.io.delimited import read_delimited
+from drillnum.io.file_names import SUFFIXES, is_table_name
 from drillnum.io.frames import read_frame
 from drillnum.io.las import read_las
 from drillnum.io.options import Options
@@ -25,8 +26,6 @@ _CHUNK = 2**18
 _LINES_CHUNK = 2**20
 _PACKED_CHUNK = 2**13
 _READ_AHEAD = 2 * limits.PACKING_RATIO_FROM  # so that too tight a packing shows before any parsing
-_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".las",
-             ".xml", ".witsml", ".wits", ".wts")  # fmt: skip
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -38,7 +37,7 @@ def source_names(source: Any) -> list[str]:
     if path is None:
         return ["data"]
     names = [os.path.basename(os.path.abspath(path)).strip("<>")]
-    while not os.path.isdir(path) and Path(names[0]).suffix.lower() in (".gz", *_SUFFIXES):
+    while not os.path.isdir(path) and Path(names[0]).suffix.lower() in (".gz", *SUFFIXES):
         names.insert(0, Path(names[0]).stem)
     return names
 
@@ -70,17 +69,10 @@ def _folder_files(folder: Path, notes: list[str]) -> list[Path]:
         entries = sorted(p for p in folder.iterdir() if not p.name.startswith((".", "~$")))
     except OSError as error:
         raise InputError(f"{folder}: cannot list the folder: {error.strerror}.") from error
-    files = [
-        path
-        for path in entries
-        if path.is_file()
-        and path.stat().st_size
-        and path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-        and not path.name.lower().startswith("readme")
-    ]
+    files = [path for path in entries if path.is_file() and path.stat().st_size and is_table_name(path.name)]
     if not files:
         raise RigFileError(
-            f"{folder}: the folder itself holds no file ending in {', '.join(_SUFFIXES)}, with or "
+            f"{folder}: the folder itself holds no file ending in {', '.join(SUFFIXES)}, with or "
             "without .gz. Name a file, or a folder of one well's files."
         )
     skipped = [path.name for path in sorted(set(entries) - set(files))]
@@ -142,6 +134,8 @@ def _file_tables(source: Any, origin: str, options: Options, extras: Collection[
         except OSError as error:
             raise InputError(f"{origin}: cannot open the file: {error.strerror}.") from error
         head = stream.peek(1)[:1024]
+        if head.startswith(b"PK") and b".npy" in head[:100]:
+            raise RigFileError(f"{origin} is a saved model or NumPy archive, not a table. Check the arguments' order.")
         if head.startswith(_WORKBOOK_SIGNATURES):
             yield read_workbook(stream.read(limits.MAX_WORKBOOK_UNPACKED), origin, options)
         elif _is_xml(head, origin):
