@@ -26,8 +26,9 @@ DRAWS_PER_BIN = 4  # examples in an epoch for each bin of a log
 _DAY = 4320  # bins of 20 s: the length of a simulated log, and of the pieces that long logs are cut into
 _LEAST_SIMULATED = 128_000  # examples, so that one short log still gives a sound model
 _ROW_BUDGET = 500_000  # of all copies together
-_LOG_SPREAD = 4.0, 5.0  # the greatest factors on speed and on volume
-_SIMULATED_SPREAD = 1.5, 1.5  # these rigs differ already
+# The least, then the greatest, factors on (speed, volume). Simulated rigs differ already, but their crews are brisk.
+_LOG_FACTORS = np.array([[1 / 4, 1 / 5], [4, 5]])
+_SIMULATED_FACTORS = np.array([[1 / 5, 1 / 1.5], [1.5, 1.5]])
 _PIT_ONLY_SHARE = 0.1  # of copies, so that losing the other channels is nothing new
 
 
@@ -62,17 +63,17 @@ def training_examples(
     copies = min(max(_ROW_BUDGET // bins, 4), 24)
     each_rig = max(DRAWS_PER_BIN * bins, _LEAST_SIMULATED) // len(simulated)
 
-    def sources() -> Iterator[tuple[Array, int, tuple[float, float]]]:
+    def sources() -> Iterator[tuple[Array, int, Array]]:
         for table in tables:
             for piece in np.array_split(table, max(len(table) // _DAY, 1)):
                 for _ in range(copies):
-                    yield piece, math.ceil(DRAWS_PER_BIN * len(piece) / copies), _LOG_SPREAD
+                    yield piece, math.ceil(DRAWS_PER_BIN * len(piece) / copies), _LOG_FACTORS
         for table in simulated:
-            yield table, each_rig, _SIMULATED_SPREAD
+            yield table, each_rig, _SIMULATED_FACTORS
 
     parts = []
-    for index, (table, draws, spread) in enumerate(sources()):
-        speed, size = np.power(spread, rng.uniform(-1, 1, 2))
+    for index, (table, draws, factors) in enumerate(sources()):
+        speed, size = np.exp(rng.uniform(*np.log(factors)))
         copy = _replayed(table, speed)
         copy[:, 0] *= size
         if rng.random() < _PIT_ONLY_SHARE:

@@ -11,6 +11,8 @@ from drillnum._base.types import Array
 from drillnum.preprocess.binning import HOLD_S, Bins, bin_log
 from drillnum.preprocess.windows import Split, change_after, full_windows, measured_pit, split_by_time
 
+_LARGEST_PIT_M3 = 1e6
+
 
 class Framing(NamedTuple):
     """Bins of `step_s` seconds; a forecast reads `window` of them and looks `horizon` ahead."""
@@ -63,6 +65,11 @@ def prepare_well(log: Log, channels: Sequence[str], framing: Framing) -> Well:
     require_pit(log)
     if not (np.diff(log.time) >= 0).all():
         raise InputError(f"{log.name}: the times are not in ascending order. Sort the rows by time.")
+    if (largest := np.fmax.reduce(np.abs(log.channels["pit_volume"]))) > _LARGEST_PIT_M3:
+        raise InputError(
+            f"{log.name} has a pit volume of {largest:g} m3. If that number marks a null, give it with --nulls; "
+            "otherwise check the unit."
+        )
     bins = bin_log(log, channels, framing.step_s)
     label = change_after(bins.time, measured_pit(bins), framing.horizon, framing.step_s)
     origins = np.flatnonzero(full_windows(bins.values[:, 0], framing.window) & ~np.isnan(label))

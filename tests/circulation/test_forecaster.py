@@ -231,6 +231,7 @@ def test_the_step_and_horizon_are_settable_and_threads_change_nothing():
         ({}, lambda log: log.rows(slice(None, None, 30)), "a longer step"),
         ({}, lambda log: log.rows(slice(None, None, -1)), "not in ascending order"),
         ({}, lambda log: with_channels(log, flow_in=np.zeros(3)), r"flow_in has shape \(3,\)"),
+        ({}, lambda log: with_channels(log, pit_volume=np.full(len(log), 1e30)), "marks a null"),
         ({}, lambda log: "well.csv", "read_log"),
         ({}, lambda log: [], "no log"),
         ({"inputs": ["torqe"]}, lambda log: log, "'torqe' has no values"),
