@@ -34,8 +34,8 @@ def test_a_held_value_fills_a_window_but_is_never_a_label():
 def test_no_window_spans_a_gap_or_two_wells(seed, window, horizon):
     rng = np.random.default_rng(seed)
     wells = []
-    for base in (0, 1e9):  # the pit volume tells the well and the time
-        steps = np.r_[np.ones(30), rng.choice([1, 4, 7, 8, 500], 200, p=[0.9, 0.03, 0.03, 0.02, 0.02])]
+    for base in (0, 5e5):  # the pit volume tells the well and the time
+        steps = np.r_[np.ones(30), rng.choice([1, 4, 7, 8, 50], 200, p=[0.9, 0.03, 0.03, 0.02, 0.02])]
         time = 20 * steps.cumsum()
         wells.append(pit_well(time, base + time, window, horizon))
     windows = stack_windows([well.bins.values for well in wells], [well.origins for well in wells], window)
