@@ -151,7 +151,7 @@ def test_a_faulty_profile_is_refused_by_cause(tmp_path, text, message):
 def test_nulls_are_compared_as_numbers_before_conversion():
     cells = ["-999.2500", "-999", "-9999.00", "-8888", "", "NaN", "NULL", "#N/A", "1.#INF", "inf", "999.25", "0"]
     table = "Time (s),TVA (bbl)\n" + "".join(f"{i},{cell}\n" for i, cell in enumerate(cells))
-    log = log_from(table)
-    np.testing.assert_allclose(log.channels["pit_volume"], [np.nan] * 10 + [999.25 * 0.158987294928, 0])
+    log, barrel = log_from(table), 0.158987294928
+    np.testing.assert_allclose(log.channels["pit_volume"], [np.nan] * 10 + [999.25 * barrel, 0])
     assert log.notes == ()
-    np.testing.assert_allclose(log_from(table, nulls=[0]).channels["pit_volume"][[1, -1]], [-0.999, np.nan])
+    np.testing.assert_allclose(log_from(table, nulls=[0]).channels["pit_volume"][[1, -1]], [-999 * barrel, np.nan])
