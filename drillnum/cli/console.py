@@ -18,7 +18,16 @@ _REDRAW_SECONDS = 0.1
 
 
 def notice(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    """Tell on standard error. If that is full or gone, the work goes on: a monitor must outlive its log."""
+    try:
+        print(text, file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: IO[Any]) -> None:
+    """Send a dead stream to the null device, so that Python's last flush of it does not fail."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def open_output(path: str | None) -> AbstractContextManager[IO[Any]]:
@@ -37,8 +46,8 @@ def check_output(path: str | None, inputs: Sequence[str | None] = ()) -> None:
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
     if not os.access(place := path if os.path.exists(path) else folder, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), place)
-    for other in filter(os.path.exists, filter(None, inputs)):
-        if os.path.exists(path) and os.path.samefile(path, other):
+    for other in filter(os.path.exists, ["/dev/stdin" if name == "-" else name for name in inputs if name]):
+        if os.path.isfile(path) and os.path.samefile(path, other):
             raise InputError(f"{path} is also an input, and writing there would destroy it. Name another output file.")
         if is_table_name(path) and os.path.samefile(folder, other):
             raise InputError(f"{path} is in {other}, whose tables are all read as one well. Write it somewhere else.")

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from drillnum import __version__
 from drillnum._base.errors import DrillnumError, InputError
+from drillnum.cli.console import discard, notice
 
 # "loss train" is the module cli/loss_train.py, with a docstring, EXAMPLE, add_arguments(parser) and run(args).
 COMMANDS = {
@@ -72,6 +73,7 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 on success, 2 for bad input or usage, and 1 for any other failure."""
     words = sys.argv[1:] if argv is None else argv
+    _stand_in_for_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8 in any locale, so that they read back
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
@@ -96,12 +98,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _stand_in_for_closed_streams() -> None:
+    """A service may be started with none. Input is then empty and notices are dropped, but results must fail."""
+    for name, access, mode in (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
+
+
 def _example(lines: str) -> str:
     return "example:\n" + "\n".join(f"  {line.strip()}" for line in lines.strip().splitlines())
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"drillnum: {message}", file=sys.stderr)
+    notice(f"drillnum: {message}")
     return status
 
 
@@ -110,4 +119,4 @@ def _discard_output() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)

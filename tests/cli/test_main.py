@@ -77,6 +77,24 @@ def test_a_full_disk_is_one_message(words):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("line", "status", "has_lines"),
+    [
+        ('"$0" 2>&-', 0, True),
+        ('"$0" 2>/dev/full', 0, True),
+        ('"$0" -o /dev/null >&-', 0, False),
+        ('"$0" >&-', 1, False),
+        ("- <&-", 2, False),
+        ('- -o "$0" <"$0"', 2, False),
+    ],
+)
+def test_streams_that_are_closed_full_or_one_file(well, line, status, has_lines):
+    done = subprocess.run(["sh", "-c", f'"$@" loss monitor {line}', well, *DRILLNUM], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+    assert {text[0] for text in done.stdout.splitlines()} == ({"{"} if has_lines else set())
+
+
 def test_training_shows_progress_on_a_terminal_and_ctrl_c_keeps_the_old_model(well, tmp_path):
     model = tmp_path / "model.npz"
     model.write_text("the old model")
