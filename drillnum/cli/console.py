@@ -12,22 +12,10 @@ from typing import IO, Any
 from drillnum._base.atomic import atomic_write
 from drillnum._base.errors import InputError
 from drillnum._base.types import Progress
+from drillnum.cli.streams import notice as notice
 from drillnum.io.file_names import WORKBOOK_SUFFIXES, is_table_name
 
 _REDRAW_SECONDS = 0.1
-
-
-def notice(text: str) -> None:
-    """Tell on standard error. If that is full or gone, the work goes on: a monitor must outlive its log."""
-    try:
-        print(text, file=sys.stderr, flush=True)
-    except OSError:
-        discard(sys.stderr)
-
-
-def discard(stream: IO[Any]) -> None:
-    """Send a dead stream to the null device, so that Python's last flush of it does not fail."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def open_output(path: str | None) -> AbstractContextManager[IO[Any]]:

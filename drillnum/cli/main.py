@@ -2,14 +2,13 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from drillnum import __version__
 from drillnum._base.errors import DrillnumError, InputError
-from drillnum.cli.console import discard, notice
+from drillnum.cli.streams import discard, notice, stand_in_for_closed_streams
 
 # "loss train" is the module cli/loss_train.py, with a docstring, EXAMPLE, add_arguments(parser) and run(args).
 COMMANDS = {
@@ -73,7 +72,7 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 on success, 2 for bad input or usage, and 1 for any other failure."""
     words = sys.argv[1:] if argv is None else argv
-    _stand_in_for_closed_streams()
+    stand_in_for_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8 in any locale, so that they read back
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
@@ -96,13 +95,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("interrupted.", 1)
     return 0
-
-
-def _stand_in_for_closed_streams() -> None:
-    """A service may be started with none. Input is then empty and notices are dropped, but results must fail."""
-    for name, access, mode in (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
 
 
 def _example(lines: str) -> str:

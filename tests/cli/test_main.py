@@ -34,6 +34,12 @@ def test_bad_usage_exits_with_2(cli, words):
     assert "usage:" in done.err
 
 
+def test_numpy_loads_only_once_ctrl_c_is_handled():
+    subprocess.run(
+        [sys.executable, "-c", "import sys, drillnum.cli.main; assert 'numpy' not in sys.modules"], check=True
+    )
+
+
 def test_a_missing_file_is_one_line_and_exit_2(cli, tmp_path):
     done = cli("loss", "predict", tmp_path / "absent.npz", tmp_path / "absent.csv")
     assert done.status == 2
