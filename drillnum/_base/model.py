@@ -20,6 +20,7 @@ class Model:
     """
 
     _saved: ClassVar[tuple[str, ...]]
+    _layout: ClassVar[dict[str, str]] = {}  # written into the file for whoever reads its arrays without drillnum
 
     def _check_saved(self) -> None:
         """Raise InputError unless the loaded attributes agree with the settings and with each other."""
@@ -71,7 +72,8 @@ def _pack(value: Any) -> Any:
         value._check_fitted()
         kind = next(cls.__name__ for cls in type(value).__mro__ if cls.__name__ in drillnum.__all__)
         fitted = {name: getattr(value, name) for name in value._saved}
-        return {"$model": kind, "settings": _pack(value.get_params()), "fitted": _pack(fitted)}
+        packed = {"$model": kind, "settings": _pack(value.get_params()), "fitted": _pack(fitted)}
+        return packed | ({"layout": value._layout} if value._layout else {})
     if isinstance(value, dict):
         return {key: _pack(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -51,6 +51,11 @@ class BiLSTMRegressor(Regressor):
     """
 
     _saved = ("weights_", "sizes_", "quantiles_", "n_features_in_", "flat_input_", "loss_curve_", "trained_on_")
+    _layout: ClassVar[dict[str, str]] = {
+        "blocks": "one for each layer and direction, forward first, with rows h, x and bias; then the head",
+        "gate_order": "forget, input, candidate, output",
+        "head_reads": "the forward state after the newest step, then the backward state after the oldest",
+    }
     weights_: Array
     sizes_: dict[str, Any]
     quantiles_: tuple[float, ...] | None

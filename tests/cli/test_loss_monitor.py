@@ -61,6 +61,14 @@ def test_two_runs_with_a_state_give_the_lines_of_one(cli, tmp_path, monkeypatch)
     assert parsed((tmp_path / "alarms.jsonl").read_text()) == EXPECTED
 
 
+@pytest.mark.parametrize("null", ["-999.2500", "-9999.00", "-8888"])
+def test_a_null_marker_is_a_data_fault_and_no_loss(cli, tmp_path, null):
+    rows = [f"{20 * row},{null if row == 60 else 500 + row % 3 / 10},2500\n" for row in range(120)]
+    (tmp_path / "well.csv").write_text("".join(["Time (s),TVA (bbl),SPPA (psi)\n", *rows]))
+    lines = parsed(cli("loss", "monitor", tmp_path / "well.csv").out)
+    assert [line["state"] for line in lines] == ["warming_up", "normal", "no_data", "normal"]
+
+
 def test_a_model_adds_its_forecast(cli, well, tmp_path):
     LossForecaster("paper", epochs=1, n_inputs=1).fit(simulate_well(3).log).save(tmp_path / "model.npz")
     first, *_, last = parsed(cli("loss", "monitor", well, "--model", tmp_path / "model.npz").out)

@@ -8,6 +8,7 @@ import pytest
 from support.networks import learnable
 
 from drillnum import BiLSTMRegressor, InputError, Windows, load
+from drillnum._base.archive import read_archive
 from drillnum._base.errors import DivergedError
 
 both_backends = pytest.mark.parametrize("backend", ["auto", "numpy"])
@@ -167,6 +168,13 @@ def test_saved_and_pickled_models_predict_the_same(fitted, tmp_path):
         np.testing.assert_array_equal(copy.predict(X), expected)
         assert copy.get_params() == fitted.get_params()
         assert copy.trained_on_["shape"] == (200, 6, 3)
+
+
+def test_the_file_states_the_gate_order_and_what_the_head_reads(fitted, tmp_path):
+    fitted.save(tmp_path / "model.npz")
+    layout = read_archive(tmp_path / "model.npz")["model"]["layout"]
+    assert layout["gate_order"] == "forget, input, candidate, output"
+    assert layout["head_reads"].endswith("the backward state after the oldest")
 
 
 def test_threads_may_share_a_model(fitted):
