@@ -14,6 +14,7 @@ from drillnum.report.panels import Band, Bars, HeatMap, Line, Mark, Panel, Point
 
 _PAGE_WIDTH_IN, _PANEL_HEIGHT_IN, _BAR_HEIGHT_IN = 10.0, 3.5, 0.2
 _MOST_VECTOR_POINTS = 300  # more are embedded as pixels, to keep the page small
+_FEW_POINTS = 5  # so few are drawn larger, or they would be overlooked
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c564b")  # colour-blind safe
 _LINE_STYLES: dict[str, dict[str, Any]] = {
     "solid": {},
@@ -124,6 +125,8 @@ def _draw_panel(axes: Any, panel: Panel) -> list[tuple[Any, str]]:
             handle = axes.barh(places, series.values, 0.8 / bars, xerr=series.spread, color=colour)
             bars_drawn += 1
         entries.append((handle, series.label))
+    if any(isinstance(series, Line) and np.asarray(series.x).dtype.kind == "i" for series in panel.series):
+        axes.locator_params(axis="x", integer=True)
     if panel.categories:
         axes.set_yticks(range(len(panel.categories)), [_text(name, 24) for name in panel.categories])
         axes.set_ylim(len(panel.categories) - 0.5, -0.5)
@@ -151,7 +154,8 @@ def _label_log_axis(axis: Any) -> None:
 def _draw_points(axes: Any, points: Points, colour: str) -> Any:
     pixels = np.size(points.x) > _MOST_VECTOR_POINTS
     paint = {"color": colour} if points.shade is None else {"c": points.shade, "cmap": "viridis"}
-    handle = axes.scatter(points.x, points.y, s=14, alpha=0.65, linewidths=0, rasterized=pixels, **paint)
+    size = 14 if np.size(points.x) > _FEW_POINTS else 60
+    handle = axes.scatter(points.x, points.y, s=size, alpha=0.65, linewidths=0, rasterized=pixels, **paint)
     if points.shade is not None:
         axes.figure.colorbar(handle, ax=axes, label=_text(points.shade_label, 34))
     return handle

@@ -7,7 +7,7 @@ from drillnum.reference.wavelet import METHODS as THRESHOLDS
 from drillnum.report import Band, Bars, Figure, Line, Mark, Panel, Points, thin
 from drillnum.report.channels import channel_label, channel_name, in_shown_units
 from drillnum.reproduction.loss import printed
-from drillnum.reproduction.loss.experiments import BASELINES, BEST, METHODS, MODELS
+from drillnum.reproduction.loss.experiments import BEST, METHODS, MODELS
 from drillnum.reproduction.loss.protocols import FRAMING, LADDER, PROTOCOLS, Protocol
 from drillnum.reproduction.loss.results import MOST_SNR_DB, Results
 
@@ -136,11 +136,12 @@ def forecast_errors(r: Results) -> Figure:
 
 
 def ladder(r: Results) -> Figure:
-    series: list[Bars | Mark] = []
-    for model, name in (("model", "BiLSTM"), ("ridge", BASELINES["ridge"])):
-        scores = np.array([r.values("ladder", rung, "test", model, "r2") for rung in LADDER])
-        series.append(Bars(name, scores.mean(axis=1), scores.std(axis=1, ddof=1)))
-    series.append(Mark("The paper prints", [printed.MEASURES["test"][BEST][1]]))
+    scores = np.array([r.values("ladder", rung, "test", "model", "r2") for rung in LADDER])
+    series: list[Bars | Mark] = [
+        Bars("BiLSTM", scores.mean(axis=1), scores.std(axis=1, ddof=1)),
+        Mark("The paper prints", [printed.MEASURES["test"][BEST][1]]),
+        Mark("The test mean", [0]),
+    ]
     panel = Panel("Test R² (1 - SSE/SST)", "Step", series, categories=[rung.name for rung in LADDER])
     return Figure("What each step adds to R²", [panel], r.source, "Whiskers are the deviation over seeds.")
 
