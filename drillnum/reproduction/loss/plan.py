@@ -51,6 +51,8 @@ def loss_study(logs: Sequence[Log] | None, budget: Budget, events: Sequence[Even
         if len(well.origins) < least - FRAMING.window - FRAMING.horizon:
             raise too_short(log, FRAMING, least)
     source = wells_source(logs)
+    settings = {"windows": sum(len(well.origins) for well in wells.raw), **FRAMING._asdict(), **asdict(effort)}
+    del settings["simulated_hours"]  # it says nothing of given logs, and the checksums cover simulated ones
 
     def present(done: Mapping[str, Any]) -> Findings:
         results = Results(wells, events, source, budget.seeds, done)
@@ -64,7 +66,7 @@ def loss_study(logs: Sequence[Log] | None, budget: Budget, events: Sequence[Even
             f"well {number}, {log.name}": digest(log.time, list(log.channels), *log.channels.values())
             for number, log in enumerate(logs, start=1)
         },
-        settings={"windows": sum(len(well.origins) for well in wells.raw), **FRAMING._asdict(), **asdict(effort)},
+        settings=settings,
         steps=list(_steps(Experiments(wells, effort, budget.jobs), budget)),
         present=present,
     )
