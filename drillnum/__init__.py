@@ -27,12 +27,20 @@ _HOMES = {
     "load": "_base.model",
     "DrillnumError": "_base.errors",
     "InputError": "_base.errors",
+    "DivergedError": "_base.errors",
+    "MissingExtraError": "_base.errors",
+    "ModelFileError": "_base.errors",
+    "RigFileError": "_base.errors",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from drillnum._base.errors import DivergedError as DivergedError
     from drillnum._base.errors import DrillnumError as DrillnumError
     from drillnum._base.errors import InputError as InputError
+    from drillnum._base.errors import MissingExtraError as MissingExtraError
+    from drillnum._base.errors import ModelFileError as ModelFileError
+    from drillnum._base.errors import RigFileError as RigFileError
     from drillnum._base.model import load as load
     from drillnum._base.records import Log as Log
     from drillnum._base.records import MudChecks as MudChecks
