@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drillnum._base.errors import InputError
-from drillnum._base.records import Log
+from drillnum._base.records import Log, check_record
 from drillnum._base.types import Array
 from drillnum.preprocess.binning import HOLD_S, Bins, bin_log
 from drillnum.preprocess.windows import Split, change_after, full_windows, measured_pit, split_by_time
@@ -43,8 +43,7 @@ class Well(NamedTuple):
 
 def require_pit(log: Log) -> None:
     """Refuse what is not a log with a pit volume."""
-    if not isinstance(log, Log):
-        raise InputError(f"Expected a Log, not {type(log).__name__}. Open a file with drillnum.read_log.")
+    check_record(log, Log)
     if not np.isfinite(log.channels.get("pit_volume", np.nan)).any():
         raise InputError(
             f"{log.name} has no pit_volume, the one channel that a forecast needs. "

@@ -8,6 +8,7 @@ from drillnum._base.errors import InputError
 from drillnum._base.model import load
 from drillnum._base.records import Log
 from drillnum.circulation.forecaster import RECIPES, LossForecaster
+from drillnum.cli.console import notice
 from drillnum.cli.reading import read_well
 from drillnum.io.channels import LOG_CHANNELS, SINGLE_PUMPS
 from drillnum.reference.field_inputs import CHANNELS
@@ -64,6 +65,8 @@ def load_forecaster(path: str) -> LossForecaster:
     model = load(path)
     if not isinstance(model, LossForecaster):
         raise InputError(f"{path} holds a {type(model).__name__}. Give a model from `drillnum loss train`.")
+    if all(well["simulated"] for well in model.trained_on_["wells"]):
+        notice(f"{path} was trained on simulated wells only.")
     return model
 
 

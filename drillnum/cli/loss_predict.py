@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, [args.model, args.well])
+    check_output(args.output, [args.model, args.well, args.profile])
     model = load_forecaster(args.model)
     log = read_well(args.well, args, model.channels_, required=["pit_volume"])
     forecast = model.predict(log)

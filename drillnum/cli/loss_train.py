@@ -6,9 +6,8 @@ held out for the score; `drillnum loss evaluate` holds out whole wells.
 
 import argparse
 
-from drillnum._base.errors import InputError
 from drillnum.circulation.forecaster import LossForecaster
-from drillnum.cli.console import check_output, format_table, notice, progress_line
+from drillnum.cli.console import check_model_output, format_table, notice, progress_line
 from drillnum.cli.forecast_options import add_forecaster_options, figure, forecaster_from_args, read_training_wells
 from drillnum.cli.reading import add_reader_options
 from drillnum.cli.search_options import add_search_options, finish_search, search_from_args
@@ -28,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output == "-":
-        raise InputError("A model cannot go to standard output. Give -o a file name, such as pit.npz.")
-    check_output(args.output, args.wells)
+    check_model_output(args.output, [*args.wells, args.profile])
     model, search = forecaster_from_args(args), search_from_args(args)
     logs = read_training_wells(args)
     with progress_line("Training") as progress:

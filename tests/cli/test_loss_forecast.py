@@ -30,7 +30,9 @@ def test_train_then_predict(cli, wells, tmp_path, recipe):
     assert "Vibration" in load(model).channels_
     assert f"{load(model).held_out_['no_change_mae_m3']:.3f}" in trained.out.split("no change")[1]
 
-    header, *rows = csv.reader(cli("loss", "predict", model, wells[1]).out.splitlines())
+    predicted = cli("loss", "predict", model, wells[1])
+    assert "trained on simulated wells only" in predicted.err
+    header, *rows = csv.reader(predicted.out.splitlines())
     assert header == ["time", "change_m3", "low_m3", "high_m3"]
     assert rows[0][0] == "2024-01-01T00:02:00Z"
     expected = load(model).predict(read_log(wells[1], channels=load(model).channels_))
@@ -59,6 +61,7 @@ def test_bad_input_exits_with_two(cli, wells, tmp_path):
     for words, message in [
         (["train", no_pit, "-o", tmp_path / "m.npz"], "pit_volume"),
         (["train", wells[0], "-o", wells[0]], "also an input"),
+        (["train", "-o", *wells], "would replace the table"),
         (["train", wells[0], "-o", tmp_path / "m.npz", "--horizon", "0"], "horizon is 0"),
         (["predict", other, wells[0]], "holds a MinMaxScaler"),
         (["evaluate", wells[0], wells[0]], "the same log"),
