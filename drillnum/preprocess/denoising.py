@@ -26,6 +26,8 @@ def denoise(signal: ArrayLike, method: str = "fixed", wavelet: str = WAVELET, le
     check_whole(levels, "levels")
     values = _as_signal(signal)
     result = values.T.copy()
+    if result.size and np.isfinite(result).all():
+        return twin.denoise(result, method, wavelet, levels).T
     for series in np.atleast_2d(result):
         series[np.isinf(series)] = np.nan
         for start, stop in twin.finite_stretches(series):

@@ -23,7 +23,7 @@ CHANNELS = (
     *("pit_volume", "standpipe_pressure", "flow_in", "flow_out"),
     *("hole_depth", "hookload", "weight_on_bit", "torque"),
 )
-PAPER_EPOCHS = 10  # a tenth of the recipe's, so its share outside the network is overstated about tenfold
+PAPER_EPOCHS = 10  # a tenth of the recipe's, so its share outside the network is overstated
 
 # Runs the command line, and writes the seconds that it spent in BiLSTMRegressor.fit to the file named first.
 _TIMED_FIT = """
