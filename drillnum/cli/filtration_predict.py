@@ -61,6 +61,9 @@ def run(args: argparse.Namespace) -> None:
     with open_output(args.output) as file:
         write_csv(file, columns)
 
+    uses_tests = args.table and not model.settings_["as_published"]
+    if uses_tests and args.last_filtrate is None and np.isnan(checks.columns["filtrate"]).all():
+        notice(f"{args.table} has no filtrate tests to start from. If it should, pass --map filtrate=COLUMN.")
     if unanswered.any():
         notice(f"{unanswered.sum()} of {len(checks)} checks lack a density or a funnel viscosity, and are left blank.")
     if outside := np.sum(predicted.out_of_range & ~unanswered):

@@ -42,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, [args.well, args.profile])
     check_output(args.write_profile)
+    if args.write_profile and args.output and os.path.realpath(args.write_profile) == os.path.realpath(args.output):
+        raise InputError(f"The listing and the profile would both go to {args.output}. Name two files.")
     if args.write_profile and os.path.isfile(args.write_profile):
         raise InputError(f"{args.write_profile} exists and may hold your edits. Name a new file, or delete it first.")
     survey = survey_source(args.well, args)

@@ -53,7 +53,7 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
 
 
 def search_from_args(args: argparse.Namespace) -> Search | None:
-    """Return the search that the options ask for, if any. Reads `output`, `seed` and `jobs` as well."""
+    """Return the search that the options ask for, if any. Reads the command's files, `seed` and `jobs` as well."""
     given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
     if args.search is None:
         if given:
@@ -64,7 +64,7 @@ def search_from_args(args: argparse.Namespace) -> Search | None:
     checkpoint = given.setdefault("checkpoint", _default_checkpoint(args))
     if os.path.realpath(checkpoint) == os.path.realpath(args.output):
         raise InputError(f"{checkpoint} is both the checkpoint and the model. Name two files.")
-    check_output(checkpoint)
+    check_output(checkpoint, [*args.wells, args.profile])
     search = Search(args.search, random_state=args.seed, n_jobs=args.jobs, **given)
     if os.path.exists(checkpoint):
         notice(f"Found {checkpoint}: the search will continue from it.")

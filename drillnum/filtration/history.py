@@ -40,12 +40,14 @@ def arrange(checks: MudChecks) -> History:
 
     That is the table's order, because typed dates hold slips such as a wrong year. Only where over a quarter of
     the changes of day run backwards (a table sorted newest first, or by something else) do the dates decide.
+    In a table of one day, the times of day stand in for the days.
     """
     well = np.unique(checks.well, return_inverse=True)[1]
     order = np.argsort(well, kind="stable")
     day = np.ceil(checks.time / _DAY_S)  # a daily report ends with its 24:00 check
     dated = order[np.isfinite(day[order])]
-    steps = np.diff(day[dated])[np.diff(well[dated]) == 0]
+    day_steps, time_steps = (np.diff(values[dated])[np.diff(well[dated]) == 0] for values in (day, checks.time))
+    steps = day_steps if day_steps.any() else time_steps
     back, forward = np.sum(steps < 0), np.sum(steps > 0)
     if back > _MOST_STEPS_BACK * (back + forward):
         ties = np.arange(len(well)) * (-1 if back > forward else 1)

@@ -156,7 +156,7 @@ MUD_PROPERTIES = {
         "ml",
         "API Filtrate, Filtrate API, API FL, API Fluid Loss, Fluid Loss API, Fluid Loss,"
         "Filtration Volume, Filtrate Volume, Filtrate Loss, API Water Loss, Water Loss, API WL, WL,"
-        "FL, 滤失量, API滤失量, 失水, API失水",
+        "FL, API Filt, Filt, 滤失量, API滤失量, 失水, API失水",
         "mL",
     ),
 }

@@ -49,6 +49,8 @@ def contents():
         ("filtration train checks.csv -o -", "standard output"),
         ("filtration train -o well.csv checks.csv", "would replace the table"),
         ("filtration predict checks.csv mud.npz", "order of the arguments"),
+        ("inspect well.csv -o new.toml --write-profile new.toml", "Name two files"),
+        ("loss train well.csv -o pit.npz --search go --checkpoint well.csv", "also an input"),
         ("loss monitor mud.npz", "is a saved model"),
         ("loss monitor well.csv --map Returns=flow_out", "CHANNEL=COLUMN"),
         ("loss evaluate well.csv --map flow=Returns", "would do nothing"),
@@ -75,3 +77,10 @@ def test_what_is_no_table_may_be_written_into_a_wells_folder(cli):
 def test_simulated_events_name_the_well_as_the_reader_does(cli):
     cli("simulate", "well", "--hours", 1, "--loss", 0.5, "-o", "day.1", "--events", "events.csv")
     assert Path("events.csv").read_text().splitlines()[1].startswith("day.1,loss,")
+
+
+def test_tests_under_a_heading_that_is_not_known_are_not_passed_over_in_silence(cli):
+    cli("filtration", "train", "checks.csv", "-o", "mud.npz")
+    Path("today.csv").write_text("MW (ppg),Funnel,Press\n10,45,6\n10,46,\n")
+    assert "--map filtrate=COLUMN" in cli("filtration", "predict", "mud.npz", "today.csv").err
+    assert "--map" not in cli("filtration", "predict", "mud.npz", "today.csv", "--map", "filtrate=Press").err

@@ -25,4 +25,5 @@ def test_a_mistyped_year_does_not_move_its_row():
 
 def test_a_table_in_another_order_is_put_in_date_order():
     assert latest([3, 2, 2, 1]) == [1, 2, 3, -1]
+    assert latest([0.9, 0.6, 0.3]) == [1, 2, -1]
     assert latest([2, 4, 1, 5, 3]) == [2, 4, -1, 1, 0]
