@@ -18,7 +18,9 @@ def new_state(channels: int, hold_bins: int) -> Array:
     return np.array([np.nan, hold_bins + 2, *[0.0, 0.0, np.nan, 0.0] * channels])
 
 
-def push(state: Array, step_s: float, hold_bins: int, time: Array, columns: list[Array] | None) -> tuple[Array, Array, Array]:
+def push(
+    state: Array, step_s: float, hold_bins: int, time: Array, columns: list[Array] | None
+) -> tuple[Array, Array, Array]:
     """Return (time, values, status) of the bins finished. Without columns, only time passes."""
     total, count, _, _ = state[2:].reshape(-1, 4).T
     samples = None if columns is None else np.column_stack(columns)
