@@ -35,6 +35,8 @@ def contents():
             for command in (
                 "inspect well.csv",
                 "convert well.csv",
+                "loss train well.csv",
+                "loss predict pit.npz well.csv",
                 "loss monitor well.csv",
                 "loss evaluate well.csv",
                 "filtration train checks.csv",
@@ -48,6 +50,7 @@ def contents():
         ("simulate mud -o checks.csv.gz", "or gzip"),
         ("filtration train checks.csv -o -", "standard output"),
         ("filtration train -o well.csv checks.csv", "would replace the table"),
+        ("loss train -o well.csv north", "would replace the table"),
         ("filtration predict checks.csv mud.npz", "order of the arguments"),
         ("inspect well.csv -o new.toml --write-profile new.toml", "Name two files"),
         ("loss train well.csv -o pit.npz --search go --checkpoint well.csv", "also an input"),
