@@ -84,7 +84,7 @@ static double balance_flowback(dn_pumps *pumps, dn_flowback *model, double chang
                                dn_balance_bin *now) {
     const double dt = now->dt, peak = pumps->peak;
     pumps->off_s =
-        pumps->on ? fmax(pumps->off_s - 4 * dt, 0.0) : fmin(pumps->off_s + dt, 2 * DN_LONG_STOP_S);
+        pumps->on ? fmax(pumps->off_s - 2 * dt, 0.0) : fmin(pumps->off_s + dt, 2 * DN_LONG_STOP_S);
     now->long_stop = !pumps->on && pumps->off_s > DN_LONG_STOP_S;
     pumps->drained = now->long_stop ? 1.0 : pumps->drained * (1 - dn_balance_share(dt, 600));
 

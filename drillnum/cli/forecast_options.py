@@ -31,7 +31,7 @@ def add_forecaster_options(parser: argparse.ArgumentParser) -> None:
     add("--n-inputs", type=int, metavar="N", help="paper recipe: ranked channels to take (default: by validation)")
     add("--denoising", choices=METHODS, default=default.denoising, help="paper recipe: threshold (default %(default)s)")
     add("--seed", type=int, default=0, metavar="N", help="random seed (default 0)")
-    add("--jobs", type=int, default=1, metavar="N", help="threads, or -1 for every core; results do not depend on it")
+    add("--jobs", type=int, default=-1, metavar="N", help="threads (default: every core); results do not depend on it")
 
 
 def forecaster_from_args(args: argparse.Namespace) -> LossForecaster:

@@ -68,6 +68,8 @@ def search_from_args(args: argparse.Namespace) -> Search | None:
     search = Search(args.search, random_state=args.seed, n_jobs=args.jobs, **given)
     if os.path.exists(checkpoint):
         notice(f"Found {checkpoint}: the search will continue from it.")
+    else:
+        notice(f"Finished work is kept in {checkpoint}. If the search is interrupted, the same command continues it.")
     return search
 
 

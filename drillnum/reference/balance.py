@@ -203,8 +203,8 @@ def _restart(balance: Balance, values: Sequence[float]) -> None:
 def _flowback(pumps: Pumps, model: Flowback, change: float, now: Bin) -> float:
     """Return the mud that went into the lines in this bin, and learn from the pit's `change`."""
     dt, peak = now.dt, pumps.peak
-    # Filling the pipe for a minute or two does not end a long stop.
-    pumps.off_s = max(pumps.off_s - 4 * dt, 0.0) if pumps.on else min(pumps.off_s + dt, 2 * LONG_STOP_S)
+    # Filling the pipe, or circulating for some minutes, does not end a trip.
+    pumps.off_s = max(pumps.off_s - 2 * dt, 0.0) if pumps.on else min(pumps.off_s + dt, 2 * LONG_STOP_S)
     now.long_stop = not pumps.on and pumps.off_s > LONG_STOP_S
     pumps.drained = 1.0 if now.long_stop else pumps.drained * (1 - share(dt, 600))
 

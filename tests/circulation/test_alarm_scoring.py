@@ -108,8 +108,9 @@ def test_rigs_never_used_for_tuning(channels):
     assert ours["injected"]["share_caught"] >= 0.9
 
 
-def test_the_real_wells(real_data):
-    units = {"pit_volume": "bbl", "standpipe_pressure": "psi", "flow_in": "gal/min", "flow_out": "%", "bit_depth": "m"}
+@pytest.mark.parametrize("depth", [{"bit_depth": "m"}, {}], ids=["with bit depth", "without"])
+def test_the_real_wells(real_data, depth):
+    units = {"pit_volume": "bbl", "standpipe_pressure": "psi", "flow_in": "gal/min", "flow_out": "%", **depth}
     wells, options = real_data / "wells", {"channels": CHANNELS, "date_order": "mdy"}
     logs = [read_log(path, **options) for path in sorted(wells.glob("kick-*.xlsx"))]
     logs.append(read_log(wells / "loss-2019", columns={"flow_out": "Mud Flow Out (avg)"}, units=units, **options))
