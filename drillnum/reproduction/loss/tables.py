@@ -134,7 +134,7 @@ def held_out_wells(r: Results, effort: Effort) -> Table:
         naive = (seeds[0][baseline]["mae_ratio"] for baseline in ("trend", "ridge"))
         rows.append((name, seeds[0]["no_change"]["mae_m3"], *naive, Spread(ratios)))
     note = (
-        f"The forecaster's paper recipe, trained for {effort.brief_epochs} epochs and forecasting 10 min ahead. "
+        f"The forecaster's paper recipe, trained for {effort.brief_epochs} epoch(s) and forecasting 10 min ahead. "
         'Ratios are to the MAE of "no change", so below 1 is skill.'
     )
     header = ("Well", "No change MAE (m³)", "Last trend (ratio)", "Ridge (ratio)", "Paper recipe (ratio)")
