@@ -19,6 +19,8 @@ typedef struct {
     const double *parameters; /* (members, member_size), laid out as in reference.rbf and reference.melm */
     const double *ridges;     /* (members) */
     int leave_one_out;
+
+    size_t claimed; /* members that some thread has taken; zero on entry */
 } dn_population;
 
 #endif

@@ -214,13 +214,13 @@ static real leave_one_out_squares(const fit_plan *plan, const fit_buffers *b) {
     return sum_lanes(total);
 }
 
-static void population_fitness(const dn_population *job, double *rmse, void *scratch) {
+static void population_fitness(dn_population *job, double *rmse, void *scratch) {
     const dn_float_mode mode = dn_flush_denormals();
     const fit_plan plan = plan_fit(job);
     const fit_buffers b = load_table(job, &plan, scratch);
     double rows = 0;
     for (size_t row = 0; row < job->rows; row++) rows += job->counts[row];
-    for (size_t m = 0; m < job->members; m++) {
+    for (size_t m; (m = dn_shared_add(&job->claimed) - 1) < job->members;) {
         (job->layers ? melm_columns : rbf_columns)(job, &plan, &b, job->parameters + m * job->member_size);
         gram_matrix(&plan, b.P, b.U);
         if (factor_gram(&plan, &b, job->ridges[m]))

@@ -61,7 +61,8 @@ typedef struct {
     /* In the float64 tables only. */
     size_t (*fitness_scratch_bytes)(const dn_population *job);
     /* Write each member's RMSE with its output weights solved; infinity where rounding defeats the solve. */
-    void (*population_fitness)(const dn_population *job, double *rmse, void *scratch);
+    /* Any number of threads may call it on one job, each with its own scratch; they claim members in turn. */
+    void (*population_fitness)(dn_population *job, double *rmse, void *scratch);
     /* Add each of the points in columns (inputs, points), and a 1, to its nearest centre's row of sums
      * (count, inputs + 1). tail is scratch for (inputs, DN_KMEANS_RUN * lanes) values. */
     void (*cluster_sums)(const double *columns, size_t points, size_t inputs, const double *centers, size_t count,

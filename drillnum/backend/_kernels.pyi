@@ -32,6 +32,12 @@ class Trainer:
     def gradient(self) -> Array: ...
 
 def population_fitness(
-    table: Table, members: Array, ridges: Array, rows: DistinctRows, leave_one_out: bool, hidden: Sequence[int]
+    table: Table,
+    members: Array,
+    ridges: Array,
+    rows: DistinctRows,
+    leave_one_out: bool,
+    hidden: Sequence[int],
+    threads: int = 1,
 ) -> Array: ...
 def cluster_sums(table: Table, columns: Array, centers: Array) -> Array: ...

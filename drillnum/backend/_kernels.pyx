@@ -41,6 +41,7 @@ cdef extern from "kernels.h" nogil:
         const double *parameters
         const double *ridges
         int leave_one_out
+        size_t claimed
 
     ctypedef int (*dn_heartbeat)(void *, size_t) noexcept nogil
     ctypedef void (*dn_predict)(
@@ -57,7 +58,7 @@ cdef extern from "kernels.h" nogil:
         void (*activations)(const void *, size_t, void *, void *) noexcept nogil
         double (*multiply_add)(size_t) noexcept nogil
         size_t (*fitness_scratch_bytes)(const dn_population *) noexcept nogil
-        void (*population_fitness)(const dn_population *, double *, void *) noexcept nogil
+        void (*population_fitness)(dn_population *, double *, void *) noexcept nogil
         void (*cluster_sums)(const double *, size_t, size_t, const double *, size_t, double *, double *) noexcept nogil
 
     ctypedef struct dn_instruction_set:
@@ -66,6 +67,9 @@ cdef extern from "kernels.h" nogil:
         const dn_kernels *float64
 
     size_t dn_instruction_sets(dn_instruction_set *)
+    size_t dn_shared_load(size_t *)
+    size_t dn_shared_add(size_t *)
+    void dn_wait(size_t)
 
 
 cdef dn_instruction_set _sets[DN_MAX_SETS]

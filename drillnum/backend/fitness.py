@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from drillnum._base.threads import run_parallel
 from drillnum._base.types import Array
 from drillnum.backend.loader import compiled
 from drillnum.backend.tables import select_table
@@ -41,16 +40,14 @@ def _fitness(
     table = select_table(np.float64)
     if table is None:
         score = partial(melm.melm_fitness, hidden=hidden) if hidden else partial(rbf.rbf_fitness)
-        jobs, calls = 1, 1 + int(work / _NUMPY_CALL_WORK)  # BLAS stays out of worker threads
+        calls = 1 + int(work / _NUMPY_CALL_WORK)  # on one thread: BLAS stays out of workers
     else:
-        score = partial(compiled("_kernels").population_fitness, table, hidden=hidden)
-        jobs = min(jobs, 1 + int(work / _THREAD_WORK))
-        calls = jobs * (1 + int(work / jobs / _KERNEL_CALL_WORK))
+        threads = min(jobs, 1 + int(work / _THREAD_WORK))
+        score = partial(compiled("_kernels").population_fitness, table, hidden=hidden, threads=threads)
+        calls = 1 + int(work / threads / _KERNEL_CALL_WORK)
     calls = min(calls, len(members))
     parts = [slice(*edges) for edges in pairwise(len(members) * k // calls for k in range(calls + 1))]
-    return np.concatenate(
-        run_parallel(lambda part: score(members[part], ridges[part], rows, leave_one_out), parts, jobs)
-    )
+    return np.concatenate([score(members[part], ridges[part], rows, leave_one_out) for part in parts])
 
 
 def cluster_sums(columns: Array, centers: Array) -> Array:
