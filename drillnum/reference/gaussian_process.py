@@ -87,7 +87,8 @@ def negative_log_likelihood(log_settings: Array, rows: DistinctRows) -> tuple[fl
         GK /= np.maximum(r, 1e-150, out=r)
         for j, z in enumerate((rows.X / lengths).T):
             # dk/dlog(length_j) = k (z_j - z'_j)^2 / r with z = x / length, and 0 at r = 0.
-            by_lengths[j] += signal**2 * np.vdot(GK, np.square(z[strip, None] - z[onward], out=r))
+            # Not a dot product: NumPy's BLAS threads would then fight SciPy's, which is many times slower.
+            by_lengths[j] += signal**2 * np.einsum("ij,ij", GK, np.square(z[strip, None] - z[onward], out=r))
     return float(value), np.array([*by_lengths, by_signal, by_noise])
 
 

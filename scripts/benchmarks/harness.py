@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -49,6 +50,12 @@ def keep_freed_memory() -> None:
         trim_threshold, most_mappings = -1, -4
         ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
         ctypes.CDLL(None).mallopt(most_mappings, 0)
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Keep the BLAS and OpenMP libraries that are already loaded to one thread."""
+    control = peer("threadpoolctl")
+    return control.threadpool_limits(1) if control else nullcontext()
 
 
 def peer(module: str) -> Any:

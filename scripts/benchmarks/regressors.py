@@ -1,4 +1,4 @@
-"""Population fitness, k-means, the outlier screen, and the table regressors' fit and predict."""
+"""Population fitness, k-means, the outlier screen, and the table regressors' fit and predict, on one thread."""
 
 import sys
 import warnings
@@ -11,7 +11,7 @@ from scipy.cluster.vq import kmeans2, vq
 from scipy.linalg import lapack
 from scipy.spatial.distance import cdist
 
-from benchmarks.harness import Options, Row, best_times, check_agreement, peer, run_process
+from benchmarks.harness import Options, Row, best_times, check_agreement, one_thread, peer, run_process
 from drillnum import GaussianProcessRegressor, MELMRegressor, RBFRegressor
 from drillnum.backend.fitness import melm_fitness, rbf_fitness
 from drillnum.filtration.screening import screen_outliers
@@ -200,12 +200,14 @@ drillnum.RBFRegressor().fit(X[keep], y[keep])
 
 
 def run(options: Options) -> Iterator[Row | str]:
-    yield from fitness(options.smoke)
-    yield from clustering(options.smoke)
-    if peer("sklearn"):
-        with warnings.catch_warnings(action="ignore", category=peer("sklearn.exceptions").ConvergenceWarning):
-            yield from models(options.smoke)
-            yield from screening(options.smoke)
+    sklearn_errors = peer("sklearn.exceptions")
+    with one_thread():
+        yield from fitness(options.smoke)
+        yield from clustering(options.smoke)
+        if sklearn_errors:
+            with warnings.catch_warnings(action="ignore", category=sklearn_errors.ConvergenceWarning):
+                yield from models(options.smoke)
+                yield from screening(options.smoke)
     count = 50 if options.smoke else 100_000
     seconds, megabytes = run_process(sys.executable, "-c", _LONG_TABLE, count)
     yield Row("screen, then RBF-GO, in a new process", f"{count} x 2", seconds, note=f"peak {megabytes:.0f} MB")
