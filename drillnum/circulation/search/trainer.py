@@ -38,7 +38,7 @@ class Trainer:
         try:
             for serial in sorted(work, key=lambda serial: -work[serial]):  # longest first, so workers end together
                 if serial not in journal.errors:
-                    running[self._submit(numbered[serial])] = serial
+                    running[self._submit(numbered[serial], len(jobs))] = serial
             while running:
                 for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
                     serial = running.pop(future)

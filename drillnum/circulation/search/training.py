@@ -90,14 +90,14 @@ class Problem:
         return weights * job.scored_epochs[-1] * windows / job.stride
 
 
-def train(problem: Problem, job: Job, progress: Progress | None = None) -> Array:
+def train(problem: Problem, job: Job, progress: Progress | None = None, threads: int = 1) -> Array:
     """Return the validation error after each of the job's scored epochs; infinite from where training diverged.
 
     Deviation: [LC] Section 2.7 scores candidates by training error, which rewards overfitting.
     """
     training = problem.training.thinned(job.stride)
     validation = problem.validation.thinned(min(job.stride, len(problem.validation.y) // MIN_VALIDATION_WINDOWS))
-    network = problem.template.copy_with(**job.candidate.params, n_jobs=1, warm_start=False)
+    network = problem.template.copy_with(**job.candidate.params, n_jobs=threads, warm_start=False)
     epochs = islice(network.iter_fit(training.X, training.y, training.importance, progress), job.scored_epochs[-1])
     errors = np.full(len(job.scored_epochs), np.inf)
     with suppress(DivergedError):

@@ -10,7 +10,7 @@ from drillnum._base.threads import resolve_jobs
 from drillnum.circulation.search.settings import Search
 from drillnum.circulation.search.training import Job, Problem, train
 
-Submit: TypeAlias = Callable[[Job], "Future[Any]"]
+Submit: TypeAlias = Callable[[Job, int], "Future[Any]"]  # a job, and how many are being started with it
 
 
 @contextmanager
@@ -20,10 +20,10 @@ def open_workers(problem: Problem, search: Search) -> Iterator[Submit]:
         from drillnum.circulation.search.cluster import open_cluster
 
         with open_cluster(problem, search.scheduler) as submit:
-            yield submit
+            yield lambda job, _: submit(job)
     elif search.executor is not None:
         executor = search.executor
-        yield lambda job: executor.submit(train, problem, job)
+        yield lambda job, _: executor.submit(train, problem, job)
     else:
         with _open_threads(problem, resolve_jobs(search.n_jobs)) as submit:
             yield submit
@@ -39,6 +39,7 @@ def _open_threads(problem: Problem, count: int) -> Iterator[Submit]:
 
     with ThreadPoolExecutor(count) as pool:
         try:
-            yield lambda job: pool.submit(train, problem, job, stop_if_closing)
+            # With fewer jobs than threads, each trains on several, which changes no result.
+            yield lambda job, jobs: pool.submit(train, problem, job, stop_if_closing, max(1, count // jobs))
         finally:
             closing.set()
