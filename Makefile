@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-COMPILED := setup.py pyproject.toml $(shell find csrc drillnum/backend -type f -name '*.[ch]' -o -name '*.pyx' -o -name '*.px[id]')
+COMPILED := setup.py pyproject.toml $(shell find csrc drillnum/backend -type f -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxi')
 
 .PHONY: demo test lint test-sanitized test-arm benchmark clean
 

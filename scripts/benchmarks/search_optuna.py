@@ -23,7 +23,7 @@ from drillnum.circulation.search import Grid, Search, search_network
 LONG = True
 CORES = 2
 ALLOWANCE = 5
-HOURS, STEPS = 16, 10  # the task of search_savings, which shows how far its best and median grid points differ
+HOURS, STEPS = 16, 10
 
 
 def run(options: Options) -> Iterator[Row | str]:

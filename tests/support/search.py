@@ -9,7 +9,7 @@ from drillnum.circulation.search import Grid, Search, search_network
 
 STEPS = 4
 GRID = Grid(first=(2, 6, 2), second=(2, 6, 2), epochs=(4, 12, 4), learning_rate=(0.001, 0.031, 0.01))
-SMALL = Search(population=6, max_evaluations=24, random_state=7, grid=GRID, finalists=3, n_jobs=1)
+SMALL = Search(population=6, max_evaluations=24, random_state=7, grid=GRID, thin_to=384, finalists=3, n_jobs=1)
 PLAIN = {"cache": False, "share_epochs": False, "prune": False, "thin": False}
 
 

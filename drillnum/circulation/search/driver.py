@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from drillnum._base.types import Array, Progress
     from drillnum.models.bilstm import BiLSTMRegressor
 
-MIN_TRAINING_WINDOWS = 384  # thinning leaves at least this many, and never a gap between windows
 # Thinned windows rank networks only roughly, so the finalists are picked from a longer list by a short training on all
 # windows. A high learning rate makes the error jump between epochs, so that training is judged by more than its last.
 FINAL_RUNGS, FINAL_LOOKS = (1 / 12,), 5
@@ -95,7 +94,7 @@ class _Searcher:
     ) -> None:
         self.problem, self.search, self.journal, self.progress = problem, search, journal, progress
         windows, steps, _ = problem.training.X.shape
-        self.stride = max(1, min(int(steps), windows // MIN_TRAINING_WINDOWS)) if search.thin else 1
+        self.stride = max(1, min(int(steps), windows // search.thin_to)) if search.thin else 1
         axes = astuple(search.grid)
         self.optimizer = Optimizer(
             [axis[:2] for axis in axes],

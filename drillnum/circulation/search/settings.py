@@ -74,6 +74,7 @@ class Search:
         share_epochs: Let one training answer every epoch count. Needs `cache` and a constant learning rate.
         prune: Stop candidates that trail early in training.
         thin: Search on evenly spaced windows, then train the `finalists` best on all of them.
+        thin_to: Thinning leaves at least this many windows, and no gap between them. Fewer rank networks poorly.
         n_jobs: Threads that train candidates side by side; -1 is every core.
         executor: Trains the candidates instead of our own threads.
         scheduler: The address of a Dask scheduler, whose workers train the candidates.
@@ -90,6 +91,7 @@ class Search:
     share_epochs: bool = True
     prune: bool = True
     thin: bool = True
+    thin_to: int = 2048
     finalists: int = 4
     n_jobs: int | None = -1
     executor: Executor | None = None
@@ -101,6 +103,7 @@ class Search:
         check_whole(self.population, "population", MIN_POPULATION)
         check_whole(self.budget, "max_evaluations")
         check_whole(self.random_state, "random_state", 0)
+        check_whole(self.thin_to, "thin_to")
         check_whole(self.finalists, "finalists")
         resolve_jobs(self.n_jobs)
         if self.minutes is not None:
@@ -128,5 +131,6 @@ class Search:
             "share_epochs": bool(self.share_epochs),
             "prune": bool(self.prune),
             "thin": bool(self.thin),
+            "thin_to": int(self.thin_to),
             "finalists": int(self.finalists),
         }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from drillnum.circulation.search import Grid
+from drillnum.circulation.search import Grid, Search
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,12 @@ class Effort:
     grid: Grid
     population: int
     evaluations: int  # the same for every method
+    thin_to: int  # the fewest windows that a search trains on
 
 
 EFFORTS = {
-    "smoke": Effort(8, 500, 3, 1, Grid((10, 12, 2), (10, 12, 2), (1, 2, 1)), 3, 6),
-    "quick": Effort(24, 6000, 40, 3, Grid((10, 30, 2), (10, 30, 2), (5, 20, 5)), 6, 36),
+    "smoke": Effort(8, 500, 3, 1, Grid((10, 12, 2), (10, 12, 2), (1, 2, 1)), 3, 6, 384),
+    "quick": Effort(24, 6000, 40, 3, Grid((10, 30, 2), (10, 30, 2), (5, 20, 5)), 6, 36, 384),
     # 100 iterations of the improved WOA, which evaluates each of its 50 whales twice in each.
-    "paper": Effort(24, None, 100, 100, Grid(), 50, 10_000),
+    "paper": Effort(24, None, 100, 100, Grid(), 50, 10_000, Search.thin_to),
 }

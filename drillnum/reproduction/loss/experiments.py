@@ -69,6 +69,7 @@ class Experiments:
             effort.evaluations,
             random_state=seed,
             grid=effort.grid,
+            thin_to=effort.thin_to,
             finalists=1,  # the method's own winner, so that nothing else improves on it
             n_jobs=self.jobs,
             checkpoint=context.checkpoint,

@@ -11,7 +11,6 @@ from drillnum._base.events import Event
 from drillnum._base.records import Log
 from drillnum._base.types import Progress
 from drillnum.circulation.paper_recipe import MOST_RANKED
-from drillnum.circulation.search.driver import MIN_TRAINING_WINDOWS
 from drillnum.circulation.wells import too_short
 from drillnum.datasets import Incident, simulate_well
 from drillnum.preprocess.windows import least_to_split
@@ -104,7 +103,7 @@ def _steps(run: Experiments, budget: Budget) -> Iterator[Step]:
     yield each_seed(step_key("held-out wells"), run.held_out_wells, folds * available * (effort.brief_epochs + trials))
     for rung in LADDER:
         yield each_seed(step_key("ladder", rung), partial(run.rung, rung), windows * effort.epochs)
-    searched = min(windows, max(MIN_TRAINING_WINDOWS, windows / FRAMING.window))
+    searched = min(windows, max(effort.thin_to, windows / FRAMING.window))
     search_passes = size * most * (windows + _UNPRUNED_SHARE * effort.evaluations * searched / budget.jobs)
     for protocol in PROTOCOLS:
         passes = counts * windows * effort.brief_epochs
