@@ -30,13 +30,15 @@ def spell(seconds: float | None) -> str:
 
 
 def print_section(name: str, options: Options) -> None:
-    print(f"\n### {name}\n\n| Step | Input | drillnum | Peer | Peer's time | Speed-up | Note |\n{'|---' * 7}|")
+    print(f"\n### {name}")
+    heading = f"\n| Step | Input | drillnum | Peer | Peer's time | Speed-up | Note |\n{'|---' * 7}|\n"
     notes = []
     for item in import_module(f"benchmarks.{name}").run(options):
         if isinstance(item, Row):
             ratio = "" if item.speedup is None else f"{item.speedup:.2f}x"
             cells = (item.step, item.size, spell(item.seconds), item.peer, spell(item.peer_seconds), ratio, item.note)
-            print(f"| {' | '.join(cells)} |", flush=True)
+            print(f"{heading}| {' | '.join(cells)} |", flush=True)
+            heading = ""
         else:
             notes.append(item)
     for note in notes:

@@ -23,7 +23,7 @@ from drillnum.circulation.search import Grid, Search, search_network
 LONG = True
 CORES = 2
 ALLOWANCE = 5
-HOURS, STEPS = 16, 10
+HOURS, STEPS = 16, 10  # search_savings shows how far this task's best and median grid points differ
 
 
 def run(options: Options) -> Iterator[Row | str]:

@@ -15,7 +15,7 @@ from drillnum.circulation.search import Search, search_network
 
 LONG = True
 EVALUATIONS, POPULATION, STEPS = 24, 8, 10
-HOURS = 34  # enough windows for thinning to apply
+HOURS = 16, 34  # the task of search_optuna, and one with enough windows for thinning to apply
 HEADER = ["Task", "Seed", "Savings: RMSE", "Plain: RMSE", "Ratio", "Median candidate", "No change", "Epochs saved"]
 
 
@@ -36,7 +36,7 @@ def compare(name: str, training: Rows, validation: Rows, seed: int, options: Opt
 
 
 def run(options: Options) -> Iterator[str]:
-    tasks = {"simulated": clean_task(2 if options.smoke else HOURS, STEPS)}
+    tasks = {f"simulated, {hours} h": clean_task(hours, STEPS) for hours in ((2,) if options.smoke else HOURS)}
     for path in options.wells:
         log = read_log(path, channels=CHANNELS, required=["pit_volume"], profile=options.profile)
         tasks[log.name] = pit_task(log, STEPS, horizon=30)
