@@ -27,7 +27,7 @@ class Contender(Protocol):
 
 
 class FixedLimit:
-    """A rig's gain/loss alarm: a limit about a zero that is reset at each alarm, and 30 min after each reset."""
+    """A rig's gain/loss alarm: it measures from a zero taken anew when it rings, or after 30 quiet minutes."""
 
     def __init__(self, barrels: float) -> None:
         self._limit, self._zero, self._reset = barrels * BARREL_M3, math.nan, -math.inf

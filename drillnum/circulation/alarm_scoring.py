@@ -1,11 +1,11 @@
 """Score alarm rules against known events and injected ones, with one code for every rule.
 
-An *alarm* is an entry into gain or loss; one that follows the same state by 5 min or less is the same alarm. An
-event is *caught* by an alarm of its kind that begins from `earliest` to `end`. An alarm that begins before a well's
-first `earliest` is a *nuisance*; in a well without events, every alarm is. Other time is not scored.
+A rule raises an *alarm* when its state turns to gain or loss, unless it was in that state within the last 5 min. It
+*catches* an event by raising the matching alarm between `earliest` and `end`. Alarms ahead of a well's first
+`earliest`, or anywhere in a well without events, count as *nuisance*; the remaining time is ignored.
 
-An *injected* event is a ramp added to the pit volume alone. It starts at a uniformly drawn time before `earliest`
-after which the pressure stays up and within 25% for 40 min, and is caught by a new alarm of its kind within 30 min.
+To *inject* an event, only the pit volume is made to drift. Starts are spread uniformly over the moments ahead of
+`earliest` that open 40 min of pumping within 25% of one pressure. The rule has 30 min to raise a fresh, matching alarm.
 """
 
 import math

@@ -2,7 +2,7 @@
 
 SOURCE is a log to replay, or a live feed of WITS level 0 frames or CSV lines: - (standard input),
 tcp://host:port or serial://device. It needs the pit volume, and standpipe pressure or flow in; flow out and
-depths make it better. No model is needed. It is advisory, and does not replace the rig's alarms.
+depths make it better. No model is needed. It only advises: keep the rig's own alarms on.
 """
 
 import argparse

@@ -20,7 +20,7 @@ _DECIMALS = 6  # a millilitre
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model from `drillnum loss train`")
-    parser.add_argument("well", metavar="WELL", help="a log file, or a folder of one well's files")
+    parser.add_argument("well", metavar="WELL", help="one log, or the folder that holds a well's logs")
     parser.add_argument("-o", "--output", metavar="FILE", help="the CSV file to write (default: standard output)")
     add_reader_options(parser)
 

@@ -1,6 +1,6 @@
 """Train a forecaster of the change in pit volume, and print its held-out error beside "no change".
 
-A WELL is a log file or a folder of one well's files. Only the pit volume is required. The last fifth of each log is
+Name each WELL by its log, or by its folder of logs. Only the pit volume is required. The last fifth of each log is
 held out for the score; `drillnum loss evaluate` holds out whole wells.
 """
 

@@ -17,8 +17,8 @@ W1, W2 = 0.5, 0.9  # [LC] Section 3.4, the later of its two settings
 def improved_whale(run: Run, x: Array, anchored: bool = False) -> Generations:
     """Evaluate, mutate, then move; an iteration costs two evaluations a member.
 
-    As published, both additions pull towards the origin: w < 1 shrinks the leader, and Eq. (21)
-    uses a difference as a position. `anchored` sets w = 1 and adds the difference to the member.
+    The published form drifts to zero, since Eq. (20) scales the leader by w < 1 and Eq. (21) has no base
+    point. `anchored` sets w = 1 and makes the member that base point.
 
     Deviation: the paper has no acceptance rule; a mutant replaces its member only if better.
     """

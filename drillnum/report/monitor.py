@@ -53,7 +53,7 @@ class RecordingMonitor(Monitor):
         return Document(
             f"Loss and kick monitor: {self._source.name}",
             [Section("Channels", self._figures(columns, start)), Section("Alarms", [totals, self._alarm_table()])],
-            "The monitor is advisory, and does not replace the rig's alarms. Gains are positive.",
+            "The monitor only advises: keep the rig's own alarms on. Gains are positive.",
         )
 
     def _judge(self, bins: Bins, forecast: "Forecast | None") -> Readings:

@@ -131,7 +131,7 @@ _HIGHER_IS_BETTER = ("pearson_r2", "a20")
 def rank_scores(models: Sequence[Mapping[str, float]]) -> list[dict[str, int]]:
     """Score K models on each measure, as [FV] Table 6 does; rows come from `error_measures`.
 
-    The best gets K, ties share a score, and the next distinct value gets one less. ARE is ranked
+    Scores count down from K by one for each distinct value, so equals score alike. ARE is ranked
     by its size, and an undefined measure comes last.
     """
     scores: list[dict[str, int]] = [{} for _ in models]

@@ -147,6 +147,6 @@ def run(options: Options) -> Iterator[Row | str]:
     for rows in sizes:
         yield from chain_rows(rows, options, in_python=rows == sizes[0])
     yield (
-        "`fit` trains on one thread, and `loss train` on every core. The paper recipe's default is 100 epochs, which leaves the work outside the "
-        "network as it is here."
+        "`fit` trains on one thread, and `loss train` on every core. The paper recipe's default is 100 epochs, "
+        "which leaves the work outside the network as it is here."
     )
