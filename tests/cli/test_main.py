@@ -105,7 +105,7 @@ def test_training_shows_progress_on_a_terminal_and_ctrl_c_keeps_the_old_model(we
     model = tmp_path / "model.npz"
     model.write_text("the old model")
     screen, terminal = pty.openpty()
-    words = ["loss", "train", well, "-o", model, "--epochs", "100000", "--jobs", "2"]
+    words = ["loss", "train", well, "-o", model, "--epochs", "300", "--jobs", "2"]
     with subprocess.Popen([*DRILLNUM, *words], stderr=terminal) as process, open(screen, "rb", buffering=0) as shown:
         os.close(terminal)
         text = b""
