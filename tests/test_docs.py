@@ -32,6 +32,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         else:
             command = f'drillnum() {{ {shlex.quote(sys.executable)} -m drillnum "$@"; }}; {text}'
             done = subprocess.run(["bash", "-c", command], capture_output=True, text=True, timeout=300)
+            if done.returncode and "' extra: " in done.stderr:
+                pytest.skip(done.stderr)
             assert done.returncode == 0, f"{text}\n{done.stderr}"
             assert "Traceback" not in done.stderr
 
